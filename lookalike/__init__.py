@@ -1,0 +1,1 @@
+"""Exact time-series similarity search over PostgreSQL."""

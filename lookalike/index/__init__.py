@@ -1,0 +1,1 @@
+"""Representations, packed trees, segments and the filter-and-verify search. Knows no SQL."""

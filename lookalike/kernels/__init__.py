@@ -1,0 +1,1 @@
+"""Compiled loops over arrays. This room imports numpy and numba only."""

@@ -1,0 +1,1 @@
+"""Requests, results, limits, errors and the table of operations, each declared once."""

@@ -1,0 +1,1 @@
+"""The gRPC contract, and the conversion between its messages and plain documents."""

@@ -1,0 +1,1 @@
+"""The services, where storage meets the index, and their REST and gRPC fronts."""

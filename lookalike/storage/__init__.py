@@ -1,0 +1,1 @@
+"""PostgreSQL: tables, binary COPY, the change log and the private cluster. Knows no distances."""
