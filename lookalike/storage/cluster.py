@@ -26,7 +26,7 @@ from urllib.parse import quote
 from lookalike.model.errors import UnavailableError
 from lookalike.storage import unprivileged
 from lookalike.storage.cluster_settings import PORT, cluster_settings
-from lookalike.storage.programs import find_programs
+from lookalike.storage.programs import find_programs, reachable_folder
 from lookalike.storage.scratch import opened_folder, scratch_folder
 
 logger = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ class PrivateCluster:
                     self._initialise()
                 self._supervise(self._start(), cleanup)
                 self._cleanup = cleanup.pop_all()
-        except (OSError, subprocess.CalledProcessError) as error:
+        except OSError as error:
             raise UnavailableError(
                 f"the private database in {self._directory} cannot start: {error}"
             ) from error
@@ -79,9 +79,7 @@ class PrivateCluster:
 
     def _prepare(self, cleanup: ExitStack) -> None:
         self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._programs = find_programs(self._major_version())
-        if self._as_root:
-            self._programs = cleanup.enter_context(unprivileged.reachable_programs(self._programs))
+        self._programs = cleanup.enter_context(reachable_folder(find_programs(self._major_version())))
         self._socket_folder = self._data
         if not _libpq_can_name(self._data):
             self._socket_folder = cleanup.enter_context(scratch_folder()) / "data"
@@ -217,8 +215,8 @@ class PrivateCluster:
     def _launch(self, program: str, data: Path, options: list[str], lock: int) -> subprocess.Popen[bytes]:
         # Nothing else is passed on: PG* variables would change settings, and others hold secrets.
         environment = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "GMT"}
-        if libraries := self._programs.library_folder or os.environ.get("LD_LIBRARY_PATH"):
-            environment["LD_LIBRARY_PATH"] = str(libraries)
+        if libraries := os.environ.get("LD_LIBRARY_PATH"):
+            environment["LD_LIBRARY_PATH"] = libraries
         with suppress(FileNotFoundError):
             self._log.replace(self._log.with_suffix(".log.1"))
         self._log.touch(mode=0o600)
@@ -226,7 +224,7 @@ class PrivateCluster:
             # An inherited descriptor leads into the folder whether or not its parents can be entered.
             shortcut = Path(f"/proc/self/fd/{descriptor}")
             return subprocess.Popen(
-                [self._programs.folder / program, "-D", shortcut if shortcut.exists() else data, *options],
+                [self._programs / program, "-D", shortcut if shortcut.exists() else data, *options],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
