@@ -1,0 +1,1 @@
+"""Check and time the GPU kernels on a real card: `python -m benchmarks.gpu`."""
