@@ -1,1 +1,45 @@
-"""Exact time-series similarity search over PostgreSQL."""
+"""Exact time-series similarity search over PostgreSQL.
+
+>>> beats = lookalike.connect().collection("beats")
+>>> beats.search(query, k=10).matches[0].id
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lookalike.model.errors import (
+    AlreadyExistsError,
+    AuthenticationError,
+    InvalidInputError,
+    LimitExceededError,
+    LookalikeError,
+    NotFoundError,
+    UnavailableError,
+)
+
+if TYPE_CHECKING:
+    from lookalike.clients.client import Client
+    from lookalike.clients.collection import Collection
+    from lookalike.clients.connection import connect
+
+__all__ = [
+    "AlreadyExistsError",
+    "AuthenticationError",
+    "Client",
+    "Collection",
+    "InvalidInputError",
+    "LimitExceededError",
+    "LookalikeError",
+    "NotFoundError",
+    "UnavailableError",
+    "connect",
+]
+
+# Loaded on first use, so that importing the package, or its kernels, needs nothing heavy.
+_CLIENT_MODULES = {"Client": "client", "Collection": "collection", "connect": "connection"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _CLIENT_MODULES:
+        raise AttributeError(f"module 'lookalike' has no attribute {name!r}")
+    return getattr(import_module(f"lookalike.clients.{_CLIENT_MODULES[name]}"), name)

@@ -1,0 +1,46 @@
+"""The `lookalike` command. Commands import what they need when they run, so that starting one is quick."""
+
+import sys
+from typing import Any
+
+import typer
+
+from lookalike.cli import collections, demo, ingest, search, series, serve
+from lookalike.cli.output import complain
+from lookalike.model.errors import LookalikeError
+
+app = typer.Typer(
+    help="Exact similarity search over time series in PostgreSQL.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A traceback's local variables would show keys and passwords.
+    pretty_exceptions_enable=False,
+)
+app.command()(demo.demo)
+app.command()(serve.serve)
+app.command()(ingest.ingest)
+app.command()(search.search)
+app.add_typer(collections.app, name="collections")
+app.add_typer(series.app, name="series")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    command = typer.main.get_command(app)
+    _name_variables(command)
+    try:
+        command(prog_name="lookalike")
+    except LookalikeError as error:
+        complain(f"error: {error}")
+        sys.exit(1)
+
+
+def _name_variables(command: Any) -> None:
+    """--data-dir is also LOOKALIKE_DATA_DIR, and so on for every option."""
+    for parameter in command.params:
+        if parameter.param_type_name == "option":
+            parameter.envvar = "LOOKALIKE_" + parameter.opts[0].lstrip("-").replace("-", "_").upper()
+            parameter.show_envvar = True
+    for subcommand in getattr(command, "commands", {}).values():
+        _name_variables(subcommand)

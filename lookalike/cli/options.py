@@ -1,0 +1,44 @@
+"""Arguments and options that several commands share."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lookalike.model.errors import InvalidInputError
+
+_CONNECTION = "Connection"
+
+CollectionName = Annotated[str, typer.Argument(metavar="COLLECTION", show_default=False)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+Filter = Annotated[str | None, typer.Option(help='Only series that pass, such as \'{"label": "V"}\'.')]
+
+Url = Annotated[
+    str | None,
+    typer.Option(
+        help="grpc://HOST:8751 or http://HOST:8750. By default the local server.", rich_help_panel=_CONNECTION
+    ),
+]
+ApiKey = Annotated[
+    str | None,
+    typer.Option(
+        help="The admin key. By default the one in the data directory. Other users can see a command line, "
+        "so prefer the variable.",
+        rich_help_panel=_CONNECTION,
+    ),
+]
+DataDir = Annotated[
+    Path | None,
+    typer.Option(help="The local server's folder. By default one in your home.", rich_help_panel=_CONNECTION),
+]
+
+
+def parse_json(option: str, text: str | None) -> Any:
+    try:
+        parsed = None if text is None else json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInputError(f"{option} is not valid JSON: {error}") from None
+    if text is not None and not isinstance(parsed, dict):
+        raise InvalidInputError(f'{option} must be a JSON object, such as {{"label": "V"}}')
+    return parsed

@@ -1,0 +1,84 @@
+"""`lookalike serve`."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import lookalike
+from lookalike.cli.options import ApiKey, DataDir
+from lookalike.cli.output import say
+from lookalike.model.local_server import DEFAULT_GRPC_PORT, DEFAULT_HOST, DEFAULT_PORT, KEY_FILE
+from lookalike.model.locations import default_data_directory
+
+if TYPE_CHECKING:
+    from lookalike.server.running import Server
+
+DatabaseUrl = Annotated[
+    str | None,
+    typer.Option(help="A PostgreSQL (14 or later) that you run. By default a private one is started."),
+]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="For REST; 0 takes any free port.")]
+GrpcPort = Annotated[int, typer.Option(min=0, max=65535, help="For gRPC; 0 takes any free port.")]
+
+# Python's default of 5 ms lets one busy thread hold up every query, and starve a load's COPY.
+_SWITCH_SECONDS = 0.0005
+
+
+def serve(
+    data_dir: DataDir = None,
+    database_url: DatabaseUrl = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = DEFAULT_HOST,
+    port: Port = DEFAULT_PORT,
+    grpc_port: GrpcPort = DEFAULT_GRPC_PORT,
+    api_key: ApiKey = None,
+) -> None:
+    """Run the server until it is interrupted."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("lookalike").setLevel(logging.INFO)
+    directory = data_directory(data_dir)
+    settings = {
+        "database_url": database_url,
+        "api_key": api_key,
+        "host": host,
+        "port": port,
+        "grpc_port": grpc_port,
+    }
+    with started(directory, **settings) as server:
+        say(f"Lookalike is ready: {server.addresses.rest} (docs at /docs) and {server.addresses.grpc}")
+        say(f"The key is {'the one that you gave' if api_key else f'in {directory / KEY_FILE}'}")
+        wait_for_interrupt()
+
+
+def data_directory(given: Path | None) -> Path:
+    return (given or default_data_directory()).expanduser().absolute()
+
+
+@contextmanager
+def started(directory: Path, **settings: Any) -> Iterator["Server"]:
+    """A server in this process, stopped in good order by Ctrl-C, SIGTERM or the loss of the terminal."""
+    # numba keeps compiled kernels beside their source, unless told otherwise before it is imported.
+    if not os.access(Path(lookalike.__file__).with_name("kernels"), os.W_OK):
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(directory / "kernels"))
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, signal.default_int_handler)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    from lookalike.server.running import Settings, running
+
+    with running(Settings(directory, **settings)) as server:
+        yield server
+
+
+def wait_for_interrupt() -> None:
+    # A signal may be delivered to any thread, and Python acts on it only when this one wakes.
+    with suppress(KeyboardInterrupt):
+        while not threading.Event().wait(0.2):
+            pass

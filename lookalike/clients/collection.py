@@ -1,0 +1,192 @@
+"""A collection, as the Python client sees it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from lookalike.clients.parts import PART_BYTES, as_ids, load_parts
+from lookalike.clients.transport import MessageTooLargeError, Transport
+from lookalike.model import operations
+from lookalike.model.arrays import as_array
+from lookalike.model.collections import CollectionInfo
+from lookalike.model.errors import InvalidInputError, LimitExceededError
+from lookalike.model.limits import MAX_BATCH_QUERIES, MAX_PAGE_SERIES
+from lookalike.model.operations import Answered, Asked, Operation
+from lookalike.model.search import SearchResult
+from lookalike.model.series import Changed, Page, Series, Stored, Upsert
+
+Json = dict[str, Any]
+Ids = Iterable[str] | Iterable[int]
+
+
+class Collection:
+    """From `Client.collection` or `Client.create_collection`. Arguments left as None take the server's defaults."""
+
+    def __init__(self, transport: Transport, name: str) -> None:
+        self.name = name
+        self._transport = transport
+
+    def __repr__(self) -> str:
+        return f"Collection({self.name!r})"
+
+    def info(self) -> CollectionInfo:
+        """Its settings, size and version, and the state of this server's index."""
+        return self._ask(operations.GET_COLLECTION, {})
+
+    def upsert(
+        self,
+        values: ArrayLike | Iterable[ArrayLike],
+        ids: Ids | None = None,
+        metadata: Json | Iterable[Json | None] | None = None,
+    ) -> Stored:
+        """Store series, replacing any with the same ids. However many there are, all are stored or none is.
+
+        Args:
+            values: An array (series, length[, channels]), or a list of arrays.
+            ids: One for each series. Without them, random ones are made and returned.
+            metadata: An object for each series, or one for all.
+        """
+        parts = load_parts(self.name, values, ids, metadata)
+        first = next(parts)
+        if first.last:
+            return self._transport.call(operations.UPSERT, Upsert(collection=self.name, batch=first.batch))
+        return self._transport.stream(operations.LOAD, first, parts)
+
+    def get(self, id: str) -> Series:
+        """One series, with its values bit for bit."""
+        return self._ask(operations.GET_SERIES, {"id": id, "packed": True})
+
+    def page(
+        self,
+        filter: Json | None = None,
+        *,
+        cursor: str | None = None,
+        limit: int | None = None,
+        with_values: bool | None = None,
+    ) -> Page:
+        """Some series in the order of their ids. Pass the result's `cursor` to get the next."""
+        return self._ask(operations.LIST_SERIES, locals() | {"packed": True})
+
+    def series(self, filter: Json | None = None, *, with_values: bool | None = None) -> Iterator[Series]:
+        """Every series that passes the filter, in the order of their ids, read a page at a time."""
+        cursor = None
+        while True:
+            page = self.page(filter, cursor=cursor, limit=MAX_PAGE_SERIES, with_values=with_values)
+            yield from page.series
+            if (cursor := page.cursor) is None:
+                return
+
+    def ids(self, filter: Json | None = None) -> list[str]:
+        """The id of every series that passes the filter, in order."""
+        return [series.id for series in self.series(filter)]
+
+    def count(self, filter: Json | None = None) -> int:
+        return self._ask(operations.COUNT_SERIES, locals()).count
+
+    def delete(self, ids: Ids | None = None, *, filter: Json | None = None) -> Changed:
+        """Delete the series with these ids, passing over any that are not there, or those that pass a filter."""
+        return self._change(operations.DELETE_SERIES, ids, {"filter": filter})
+
+    def update_metadata(
+        self,
+        ids: Ids | None = None,
+        metadata: Json | Sequence[Json] | None = None,
+        *,
+        filter: Json | None = None,
+        replace: bool | None = None,
+    ) -> Changed:
+        """Set metadata fields of the series with these ids, or of those that pass a filter.
+
+        Args:
+            metadata: One object for all the series, or one for each id.
+            replace: Drop the fields that are not given.
+        """
+        fields = {"metadata": metadata, "filter": filter, "replace": replace}
+        return self._change(operations.UPDATE_METADATA, ids, fields)
+
+    def search(
+        self,
+        query: ArrayLike | None = None,
+        k: int | None = None,
+        *,
+        id: str | None = None,
+        max_distance: float | None = None,
+        metric: str | None = None,
+        filter: Json | None = None,
+        group_by: str | None = None,
+        per_group: int | None = None,
+        exclude_same: str | None = None,
+        with_values: bool | None = None,
+    ) -> SearchResult:
+        """The series nearest to a query, exactly, by distance and then id.
+
+        Args:
+            query: (length) or (length, channels).
+            k: How many: 10, unless `max_distance` is given.
+            id: In place of `query`, a stored series. It is left out of its own results.
+            max_distance: Everything this near, inclusive.
+            filter: Such as `{"label": "V", "age": {"$gte": 60}}`.
+            group_by: Keep only the best `per_group` for each value of this metadata field.
+            exclude_same: Leave out the series that share the stored query's value of this field.
+            with_values: Return each match's values too.
+        """
+        return self._ask(operations.SEARCH, locals() | {"packed": True})
+
+    def search_many(
+        self,
+        queries: ArrayLike | None = None,
+        k: int | None = None,
+        *,
+        ids: Ids | None = None,
+        max_distance: float | None = None,
+        metric: str | None = None,
+        filter: Json | None = None,
+        group_by: str | None = None,
+        per_group: int | None = None,
+        exclude_same: str | None = None,
+        with_values: bool | None = None,
+    ) -> list[SearchResult]:
+        """`search` for each of any number of queries (queries, length[, channels]), or of stored ids."""
+        options = locals() | {"packed": True}
+        if (queries is None) == (ids is None):
+            raise InvalidInputError("give either queries or ids")
+        try:
+            name, asked = ("ids", as_ids(ids)) if queries is None else ("queries", as_array(queries))
+        except ValueError as error:
+            raise InvalidInputError(f"queries: {error}") from None
+
+        def search_span(start: int, stop: int) -> list[SearchResult]:
+            try:
+                return self._ask(operations.SEARCH_MANY, options | {name: asked[start:stop]}).results
+            except LimitExceededError:
+                if stop - start == 1:
+                    raise
+            return search_span(start, (start + stop) // 2) + search_span((start + stop) // 2, stop)
+
+        query_bytes = getattr(asked[:1], "nbytes", 1) or 1
+        step = max(1, min(MAX_BATCH_QUERIES, 4 * PART_BYTES // query_bytes))
+        spans = ((start, min(start + step, len(asked))) for start in range(0, len(asked), step))
+        return [result for span in spans for result in search_span(*span)]
+
+    def _ask(self, operation: Operation[Asked, Answered], arguments: Json) -> Answered:
+        return self._transport.ask(operation, arguments | {"collection": self.name})
+
+    def _change(self, operation: Operation[Asked, Changed], ids: Ids | None, fields: Json) -> Changed:
+        if ids is None:
+            return self._ask(operation, fields)
+        chosen = as_ids(ids)
+        if not chosen and fields["filter"] is None:
+            return Changed(version=self.info().version)
+        try:
+            return self._ask(operation, fields | {"ids": chosen})
+        except MessageTooLargeError:
+            if len(chosen) < 2:
+                raise
+        halves = []
+        for half in (slice(len(chosen) // 2), slice(len(chosen) // 2, None)):
+            rows = (
+                {"metadata": fields["metadata"][half]} if isinstance(fields.get("metadata"), Sequence) else {}
+            )
+            halves.append(self._change(operation, chosen[half], fields | rows))
+        return Changed(count=halves[0].count + halves[1].count, version=halves[1].version)

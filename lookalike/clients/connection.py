@@ -1,0 +1,59 @@
+"""Choosing the server, its key and the transport."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from lookalike.clients.client import Client
+from lookalike.clients.transport import Transport
+from lookalike.model.errors import InvalidInputError, UnavailableError
+from lookalike.model.local_server import DEFAULT_HOST, DEFAULT_PORT, running_server, stored_key
+from lookalike.model.locations import default_data_directory
+
+
+def connect(
+    url: str | None = None,
+    api_key: str | None = None,
+    *,
+    data_dir: str | os.PathLike[str] | None = None,
+    timeout: float | None = None,
+) -> Client:
+    """A client for a server. Nothing is sent until the first call.
+
+    Args:
+        url: `grpc://HOST:8751` or `http://HOST:8750`. By default `LOOKALIKE_URL`, or else the local server.
+        api_key: By default `LOOKALIKE_API_KEY`, or else, for the local server alone, the key that it keeps.
+        data_dir: The local server's data directory. By default `LOOKALIKE_DATA_DIR`, or else the usual one.
+        timeout: Seconds to wait for each call. By default there is no limit.
+    """
+    url = url or os.environ.get("LOOKALIKE_URL")
+    key = api_key or os.environ.get("LOOKALIKE_API_KEY")
+    if not url or not key:
+        with suppress(UnavailableError):  # There is no default data directory, so no local server.
+            directory = Path(data_dir or os.environ.get("LOOKALIKE_DATA_DIR") or default_data_directory())
+            if local := running_server(directory.expanduser()):
+                wanted = (url or local.grpc).rstrip("/").replace("://localhost:", f"://{DEFAULT_HOST}:")
+                if wanted in local:
+                    url, key = wanted, key or stored_key(directory.expanduser())
+    return Client(_transport(url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}", key and key.strip(), timeout))
+
+
+def _transport(url: str, key: str | None, timeout: float | None) -> Transport:
+    if key and not (key.isascii() and key.isprintable()):
+        raise InvalidInputError("the key must be printable ASCII")
+    try:
+        address = urlsplit(url)
+        scheme = address.scheme if address.hostname and address.port != 0 and not address.username else None
+    except ValueError:
+        scheme = None
+    # Each is imported only when used, since starting a command should be quick.
+    if scheme == "grpc":
+        from lookalike.clients.grpc_transport import GrpcTransport
+
+        return GrpcTransport(url, key, timeout)
+    if scheme in ("http", "https"):
+        from lookalike.clients.rest_transport import RestTransport
+
+        return RestTransport(url, key, timeout)
+    raise InvalidInputError("the server's URL must look like grpc://HOST:8751 or http://HOST:8750")

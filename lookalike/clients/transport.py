@@ -1,0 +1,67 @@
+"""What the client needs from REST or gRPC."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from lookalike.model.errors import ERRORS, LimitExceededError, LookalikeError, UnavailableError
+from lookalike.model.limits import MAX_MESSAGE_BYTES
+from lookalike.model.operations import Answered, Asked, Operation
+
+
+class MessageTooLargeError(LimitExceededError):
+    """Found before anything is sent."""
+
+
+class Transport(ABC):
+    """Safe to share between threads."""
+
+    def __init__(self, url: str, timeout: float | None) -> None:
+        self.url, self._timeout = url, timeout
+
+    def ask(self, operation: Operation[Asked, Answered], arguments: Mapping[str, Any]) -> Answered:
+        """Call with a method's own arguments. Those that are None are left to the request's defaults."""
+        fields = {name: value for name, value in arguments.items() if value is not None and name != "self"}
+        return self.call(operation, operation.request.parse(fields))
+
+    @abstractmethod
+    def call(self, operation: Operation[Asked, Answered], request: Asked) -> Answered: ...
+
+    @abstractmethod
+    def stream(self, operation: Operation[Asked, Answered], first: Asked, rest: Iterable[Asked]) -> Answered:
+        """If `rest` raises, the call is abandoned and that exception comes out."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def _unreachable(self, cause: object) -> UnavailableError:
+        return UnavailableError(f"no answer from {self.url}; is `lookalike serve` running there? ({cause})")
+
+
+def error_of(code: str, message: str) -> LookalikeError:
+    return next((kind for kind in ERRORS if kind.code == code), LookalikeError)(message)
+
+
+def within_limit(message: bytes) -> bytes:
+    if len(message) > MAX_MESSAGE_BYTES:
+        raise MessageTooLargeError(f"the request has {len(message)} bytes; the limit is {MAX_MESSAGE_BYTES}")
+    return message
+
+
+class Relay:
+    """Messages for a library to send, keeping what went wrong in making them: the library would hide it."""
+
+    def __init__(self, messages: Iterable[bytes]) -> None:
+        self._messages = messages
+        self._failure: Exception | None = None
+
+    def __iter__(self) -> Iterator[bytes]:
+        try:
+            yield from self._messages
+        except Exception as failure:
+            # The stream now ends without its last part, so the server stores nothing.
+            self._failure = failure
+
+    def raise_failure(self) -> None:
+        if self._failure:
+            raise self._failure

@@ -1,0 +1,122 @@
+"""Views on disk, for a quick restart. These files are a cache: anything wrong with them costs a rebuild.
+
+A folder holds one file for each segment and a manifest. Each file is a 16-byte XXH3 checksum of the rest, the
+header's length, a JSON header, and arrays on 64-byte boundaries, which are mapped, not copied.
+"""
+
+import dataclasses
+import logging
+import mmap
+import struct
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+import xxhash
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
+from numpy.typing import NDArray
+
+from lookalike.index.representations import REPRESENTATIONS
+from lookalike.index.segment import Packing, Part, Segment, count_bits
+from lookalike.index.view import View
+from lookalike.kernels.codes import Codes
+from lookalike.kernels.tree import Axes, Tree
+
+Arrays = dict[str, NDArray[Any]]
+
+# Raise this whenever the meaning of a saved array changes.
+FORMAT = 1
+
+_MANIFEST = "manifest"
+_PREFIX = struct.Struct("<16sQ")
+_ALIGNMENT = 64
+
+logger = logging.getLogger(__name__)
+
+
+def save_view(folder: Path, view: View) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for part in view.parts:
+        if not (folder / part.segment.name).exists():
+            _save_segment(folder, part.segment)
+    masks = {part.segment.name: part.alive for part in view.parts}
+    tail = view.tail.segment.name if view.tail else None
+    write_arrays(folder / _MANIFEST, {"version": view.version, "token": view.token, "tail": tail}, masks)
+    for path in folder.iterdir():
+        if path.name != _MANIFEST and path.name not in masks:
+            path.unlink()
+
+
+def load_view(folder: Path) -> View | None:
+    if not folder.exists():
+        return None
+    try:
+        facts, masks = read_arrays(folder / _MANIFEST)
+        parts = {
+            name: Part(_load_segment(folder / name), alive, count_bits(alive))
+            for name, alive in masks.items()
+        }
+    except (OSError, ValueError) as error:
+        logger.warning("The saved index in %s is unusable, and will be rebuilt: %s", folder, error)
+        return None
+    tail = parts.pop(facts["tail"], None)
+    return View(facts["version"], facts["token"], tuple(parts.values()), tail)
+
+
+def _save_segment(folder: Path, segment: Segment) -> None:
+    values, scales, length = segment.codes
+    facts: dict[str, Any] = {"length": length}
+    arrays: Arrays = {"keys": segment.keys, "by_key": segment.by_key, "values": values, "scales": scales}
+    if segment.packing:
+        representation, axes, tree = segment.packing
+        facts |= {"representation": representation.name, "unit": axes.unit}
+        arrays |= {"centre": axes.centre, "rotation": axes.rotation, **tree._asdict(), **vars(representation)}
+    write_arrays(folder / segment.name, facts, arrays)
+
+
+def _load_segment(path: Path) -> Segment:
+    facts, arrays = read_arrays(path)
+    packing = None
+    if "representation" in facts:
+        kind = REPRESENTATIONS[facts["representation"]]
+        packing = Packing(
+            kind(*(arrays[field.name] for field in dataclasses.fields(kind))),
+            Axes(arrays["centre"], arrays["rotation"], facts["unit"]),
+            Tree(*(arrays[name] for name in Tree._fields)),
+        )
+    codes = Codes(arrays["values"], arrays["scales"], facts["length"])
+    return Segment(arrays["keys"], arrays["by_key"], codes, packing, path.name)
+
+
+def write_arrays(path: Path, facts: dict[str, Any], arrays: Arrays) -> None:
+    layout = [(name, dtype_to_descr(array.dtype), array.shape) for name, array in arrays.items()]
+    header = orjson.dumps({"format": FORMAT, "name": path.name, "facts": facts, "arrays": layout})
+    checksum, draft = xxhash.xxh3_128(), path.with_suffix(".draft")
+    with draft.open("wb") as file:
+        file.seek(_PREFIX.size)
+        for piece in (header, *(array.reshape(-1).view(np.uint8).data for array in arrays.values())):
+            for written in (piece, bytes(-(file.tell() + len(piece)) % _ALIGNMENT)):
+                checksum.update(written)
+                file.write(written)
+        file.seek(0)
+        file.write(_PREFIX.pack(checksum.digest(), len(header)))
+    draft.replace(path)
+
+
+def read_arrays(path: Path) -> tuple[dict[str, Any], Arrays]:
+    with path.open("rb") as file:
+        # A private mapping is writable, so kernels see the array type that they were compiled for.
+        memory = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    if memory[:16] != xxhash.xxh3_128_digest(memory[_PREFIX.size :]):
+        raise ValueError(f"{path.name} fails its checksum")
+    offset = _PREFIX.size + _PREFIX.unpack_from(memory)[1]
+    header = orjson.loads(memory[_PREFIX.size : offset])
+    if (header["format"], header["name"]) != (FORMAT, path.name):
+        raise ValueError(f"{path.name} was written in another format, or under another name")
+    arrays: Arrays = {}
+    for name, description, shape in header["arrays"]:
+        offset += -offset % _ALIGNMENT
+        arrays[name] = np.ndarray(shape, descr_to_dtype(description), memory, offset)
+        offset += arrays[name].nbytes
+    return header["facts"], arrays

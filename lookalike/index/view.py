@@ -1,0 +1,100 @@
+"""A collection's index as of one version. Views are immutable, so a query needs no lock."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from lookalike.index.packing import pack
+from lookalike.index.segment import Part, join, unpack_mask
+from lookalike.index.space import Space
+from lookalike.kernels.tree import Slots
+
+# A segment is merged into smaller ones when it is at most this many times their size.
+_MERGE_RATIO = 4
+_LEAST_LIVE_SHARE = 0.75
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """In series."""
+
+    tail: int  # fewer than this are quicker to scan than to pack
+    largest_segment: int  # bounds the memory that a merge takes
+
+    @classmethod
+    def for_space(cls, space: Space) -> Self:
+        return cls(
+            tail=max(64, min(1024, (1 << 21) // space.size)),
+            largest_segment=(1 << 30) // max(space.size, 256),
+        )
+
+
+@dataclass(frozen=True)
+class View:
+    version: int
+    token: int
+    sealed: tuple[Part, ...] = ()  # largest first: it gives the radius that prunes the others
+    tail: Part | None = None  # takes in small writes; merges leave it alone
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return (*self.sealed, self.tail) if self.tail else self.sealed
+
+    def advanced(self, version: int, token: int, born: Sequence[Part], died: Slots, sizes: Sizes) -> Self:
+        fresh = [*([self.tail] if self.tail and born else []), *born]
+        joined = [join(run) for run in _runs(fresh, sizes.largest_segment)]
+        tail = None if born else self.tail
+        if joined and joined[-1].live < sizes.tail:
+            tail = joined.pop()
+        tail = tail.without(died) if tail else None
+        sealed = _largest_first([part.without(died) for part in (*self.sealed, *joined)])
+        return type(self)(version, token, sealed, tail if tail and tail.live else None)
+
+    def due_for_merge(self, sizes: Sizes) -> list[Part]:
+        """Parts that lack a tree or are much thinned by deletes, with the parts of their size or less."""
+        due = [
+            part
+            for part in reversed(self.sealed)
+            if not part.segment.packing or part.live < _LEAST_LIVE_SHARE * len(part.segment)
+        ]
+        chosen = next(_runs(due, sizes.largest_segment), [])
+        taken, total = {part.segment for part in chosen}, sum(part.live for part in chosen)
+        for part in reversed(self.sealed):
+            fits = part.live <= _MERGE_RATIO * total and total + part.live <= sizes.largest_segment
+            if fits and part.segment not in taken:
+                chosen.append(part)
+                total += part.live
+        return chosen
+
+    def after_merge(self, inputs: Sequence[Part], merged: Part) -> Self:
+        """Put `merged` in the place of `inputs`, less the series that have died since it was begun."""
+        alive_now = {part.segment: part.alive for part in self.sealed}
+        died = [
+            segment.keys[unpack_mask(alive & ~alive_now.pop(segment, np.uint64(0)), len(segment))]
+            for segment, alive, _ in inputs
+        ]
+        others = [part for part in self.sealed if part.segment in alive_now]
+        return replace(self, sealed=_largest_first([*others, merged.without(np.concatenate(died))]))
+
+
+def merge(space: Space, parts: Sequence[Part]) -> Part:
+    return Part.whole(pack(space, join(parts).segment))
+
+
+def _largest_first(parts: Sequence[Part]) -> tuple[Part, ...]:
+    return tuple(sorted((part for part in parts if part.live), key=lambda part: -part.live))
+
+
+def _runs(parts: Sequence[Part], most_series: int) -> Iterator[list[Part]]:
+    run: list[Part] = []
+    total = 0
+    for part in parts:
+        if run and total + part.live > most_series:
+            yield run
+            run, total = [], 0
+        run.append(part)
+        total += part.live
+    if run:
+        yield run

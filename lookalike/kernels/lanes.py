@@ -1,0 +1,171 @@
+"""Sixty-four float32 values as one value inside a kernel, and a few other machine operations.
+
+A loop over the 64 children of a tree node would keep its sums in memory. A `Lanes` value is an LLVM vector,
+so it stays in registers: four with AVX-512, eight with AVX2, sixteen on Arm. `+`, `-` and `*` work lane by
+lane, and a number on either side stands for 64 copies.
+
+Arrays are C-contiguous and addressed by flat position, with no bounds check.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 64
+DOT_STRIDE = 32
+
+_BYTE, _INT, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+_lanes = _LanesType()
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _as_lanes(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    if kind == _lanes:
+        return value
+    first = builder.insert_element(_VECTOR(None), context.cast(builder, value, kind, types.float32), _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, position: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [position])
+
+
+def _load_vector(builder: Any, address: Any, element: Any, count: int) -> Any:
+    return builder.load(builder.bitcast(address, ir.VectorType(element, count).as_pointer()), align=1)
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _lane_by_lane(result: Any, build: Callable[[Any, Any, Any], Any]) -> Any:
+    def define(_: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            pairs = zip(values, signature.args, strict=True)
+            return build(builder, *(_as_lanes(context, builder, value, kind) for value, kind in pairs))
+
+        return result(left, right), generate
+
+    return intrinsic(define)
+
+
+def _define_operator(symbol: Any, instruction: str) -> None:
+    apply = _lane_by_lane(
+        _lanes, lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"])
+    )
+
+    @overload(symbol)
+    def _(left: Any, right: Any) -> Any:
+        if _lanes not in (left, right):
+            return None
+
+        def on_lanes(left: Any, right: Any) -> Any:
+            return apply(left, right)
+
+        return on_lanes
+
+
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+
+larger = _lane_by_lane(_lanes, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+
+# A uint64 with a bit set for each lane where the left side is at most the right.
+at_most = _lane_by_lane(
+    types.uint64, lambda builder, a, b: builder.bitcast(builder.fcmp_ordered("<=", a, b), _LONG)
+)
+
+
+@intrinsic
+def zero_lanes(_: Any) -> Any:
+    return _lanes(), lambda *_: _VECTOR(None)
+
+
+@intrinsic
+def load(_: Any, array: Any, position: Any) -> Any:
+    """The 64 float32 or int8 values that start at `position`."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        address = _address(context, builder, array, *values)
+        loaded = _load_vector(builder, address, context.get_data_type(array.dtype), LANES)
+        return loaded if array.dtype == types.float32 else builder.sitofp(loaded, _VECTOR)
+
+    return _lanes(array, types.intp), generate
+
+
+@intrinsic
+def store_roots(_: Any, array: Any, squares: Any) -> Any:
+    """Write each lane's square root to the first 64 places of a float32 array."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        roots = _call(builder, f"llvm.sqrt.v{LANES}f32", _VECTOR, values[1])
+        address = _address(context, builder, array, values[0], _LONG(0))
+        builder.store(roots, builder.bitcast(address, _VECTOR.as_pointer()), align=1)
+
+    return types.void(array, _lanes), generate
+
+
+@intrinsic
+def integer_dot(_: Any, left: Any, left_start: Any, right: Any, right_start: Any, count: Any) -> Any:
+    """The exact dot product of `count` 8- or 16-bit integers, a multiple of DOT_STRIDE.
+
+    It keeps 16 int32 sums, which the caller must keep from overflowing. Adding neighbouring products first
+    is the pattern that compiles to one multiply-add instruction.
+    """
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        half = DOT_STRIDE // 2
+        sums_type = ir.VectorType(_INT, half)
+        sums = cgutils.alloca_once_value(builder, sums_type(None))
+
+        def widened(kind: Any, array: Any, start: Any, offset: Any) -> Any:
+            address = _address(context, builder, kind, array, builder.add(start, offset))
+            loaded = _load_vector(builder, address, context.get_data_type(kind.dtype), DOT_STRIDE)
+            return builder.sext(loaded, ir.VectorType(_INT, DOT_STRIDE))
+
+        with cgutils.for_range_slice(builder, _LONG(0), values[4], _LONG(DOT_STRIDE)) as (offset, _):
+            products = builder.mul(
+                widened(left, values[0], values[1], offset), widened(right, values[2], values[3], offset)
+            )
+            even, odd = (
+                builder.shuffle_vector(products, products, sums_type(list(range(first, DOT_STRIDE, 2))))
+                for first in (0, 1)
+            )
+            builder.store(builder.add(builder.load(sums), builder.add(even, odd)), sums)
+        wide = builder.sext(builder.load(sums), ir.VectorType(_LONG, half))
+        return _call(builder, f"llvm.vector.reduce.add.v{half}i64", _LONG, wide)
+
+    return types.int64(left, types.intp, right, types.intp, types.intp), generate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, position: Any) -> Any:
+    """Start loading one cache line. A position outside the array is harmless."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        address = builder.bitcast(_address(context, builder, array, *values), _BYTE.as_pointer())
+        for_reading, keep_in_all_caches, data = _INT(0), _INT(3), _INT(1)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, keep_in_all_caches, data)
+
+    return types.void(array, types.intp), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, mask: Any) -> Any:
+    """The position of the lowest set bit of a uint64 that is not zero."""
+    return types.int64(types.uint64), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)

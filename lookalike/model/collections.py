@@ -1,0 +1,94 @@
+"""Collections."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from lookalike.model.base import CollectionName, Document, Request
+from lookalike.model.documents import Name
+from lookalike.model.errors import LimitExceededError
+from lookalike.model.limits import MAX_CHANNELS, MAX_DIMENSIONS, MAX_SERIES_SIZE
+
+RepresentationName = Literal["auto", "dft", "paa", "sax", "svd"]
+
+_DEFAULT_DIMENSIONS = 32
+
+
+def _name_channels(channels: Any) -> Any:
+    if not isinstance(channels, int):
+        return channels
+    if not 1 <= channels <= MAX_CHANNELS:
+        raise ValueError(f"must be from 1 to {MAX_CHANNELS}, not {channels}")
+    return [str(number) for number in range(channels)] if channels > 1 else []
+
+
+Channels = Annotated[
+    list[Name], Field(max_length=MAX_CHANNELS), BeforeValidator(_name_channels, list[str] | int)
+]
+
+
+class CollectionSettings(Document):
+    name: CollectionName
+    length: Annotated[int, Field(ge=1, examples=[256])] | None = None
+    """The samples in each series. Without it, the collection holds recordings of any length."""
+    channels: Channels = []
+    """The channels' names, or their number. The default is one, unnamed."""
+    normalize: bool = True
+    """Compare each channel at mean 0 and deviation 1, rather than as stored."""
+    detrend: bool = False
+    """Remove each channel's straight line before comparing."""
+    representation: RepresentationName = "auto"
+    """How series are reduced for the tree. It changes the speed, never the answer."""
+    dimensions: Annotated[int, Field(ge=1, le=MAX_DIMENSIONS)] | None = None
+    """The coordinates kept for each series: 32, or all there are if fewer."""
+    tree: Literal["packed"] = "packed"
+
+    @property
+    def channel_count(self) -> int:
+        return len(self.channels) or 1
+
+
+class CreateCollection(CollectionSettings, Request):
+    exist_ok: bool = False
+    """Accept a collection that exists already, if its settings are these."""
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if len(set(self.channels)) < len(self.channels):
+            raise ValueError("two channels have the same name")
+        if self.length is None:
+            if self.detrend or self.dimensions or self.representation != "auto":
+                raise ValueError("detrend, representation and dimensions are for a collection with a length")
+            return self
+        size = self.length * self.channel_count
+        if size > MAX_SERIES_SIZE:
+            raise LimitExceededError(
+                f"length × channels is {size}; the limit is {MAX_SERIES_SIZE}. Leave out length to store recordings"
+            )
+        self.dimensions = self.dimensions or min(_DEFAULT_DIMENSIONS, size)
+        if self.dimensions > size:
+            raise ValueError(f"dimensions is {self.dimensions}, but a series has only {size} values")
+        return self
+
+
+class IndexInfo(Document):
+    """This server's index of a collection."""
+
+    version: int = 0
+    segments: int = 0
+    bytes: int = 0
+    representation: str | None = None
+    """That of the largest segment, once there is a tree."""
+    merging: bool = False
+    """Trees are still being built. Searches are exact meanwhile, but slower."""
+
+
+class CollectionInfo(CollectionSettings):
+    count: int = 0
+    version: int = 0
+    """Rises with every change."""
+    index: IndexInfo | None = None
+
+
+class CollectionList(Document):
+    collections: list[CollectionInfo] = []

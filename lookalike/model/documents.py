@@ -1,0 +1,81 @@
+"""Ids and JSON, checked for what PostgreSQL can store."""
+
+import math
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+import orjson
+from pydantic import AfterValidator, Field
+
+from lookalike.model.errors import LimitExceededError
+from lookalike.model.limits import MAX_ID_BYTES, MAX_JSON_DEPTH
+
+Value = TypeVar("Value")
+
+
+def dump_json(value: Any) -> bytes:
+    """NaN becomes null."""
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def quoted(text: str) -> str:
+    """A user's text inside a message: quoted, escaped and short."""
+    return orjson.dumps(text if len(text) <= 80 else text[:77] + "...").decode()
+
+
+def check_text(text: str) -> str:
+    if "\0" in text:
+        raise ValueError(f"{quoted(text)} holds NUL, which text in PostgreSQL cannot")
+    return text
+
+
+def check_id(series_id: str) -> str:
+    size = len(series_id.encode())
+    if size == 0:
+        raise ValueError("an id cannot be empty")
+    if size > MAX_ID_BYTES:
+        raise LimitExceededError(f"id {quoted(series_id)} has {size} bytes; the limit is {MAX_ID_BYTES}")
+    return check_text(series_id)
+
+
+def _check_ids(ids: list[str]) -> list[str]:
+    # A look at all of them at once settles the usual case.
+    if not all(ids) or b"\0" in "".join(ids).encode() or max(map(len, ids), default=0) > MAX_ID_BYTES // 4:
+        for series_id in ids:
+            check_id(series_id)
+    return ids
+
+
+def check_json(value: Value) -> Value:
+    try:
+        text = dump_json(value)
+    except TypeError as error:
+        raise ValueError(f"cannot be stored as JSON: {error}") from None
+    # Infinity is written as null, and nesting shows as brackets beyond those of a list of flat objects.
+    flat_brackets = 1 + len(value) if isinstance(value, list) else 1
+    if (
+        b"null" in text
+        or b"\\u0000" in text
+        or text.count(b"{") + text.count(b"[") > flat_brackets + MAX_JSON_DEPTH
+    ):
+        _check_members(value, MAX_JSON_DEPTH + isinstance(value, list))
+    return value
+
+
+def _check_members(value: Any, depth_left: int) -> None:
+    if isinstance(value, str):
+        check_text(value)
+    elif isinstance(value, float | np.floating) and math.isinf(value):
+        raise ValueError("holds infinity, which JSON cannot")
+    elif isinstance(value, dict | list | tuple | np.ndarray):
+        if not depth_left:
+            raise LimitExceededError(f"is nested more than {MAX_JSON_DEPTH} deep")
+        for member in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check_members(member, depth_left - 1)
+
+
+Id = Annotated[str, AfterValidator(check_id)]
+Ids = Annotated[list[str], AfterValidator(_check_ids)]
+Name = Annotated[str, Field(min_length=1, max_length=1024), AfterValidator(check_text)]
+Metadata = Annotated[dict[str, Any], AfterValidator(check_json)]
+MetadataRows = Annotated[list[dict[str, Any]], AfterValidator(check_json)]

@@ -1,0 +1,35 @@
+"""Requests and results as JSON, for both ends of REST."""
+
+from typing import Any
+
+import numpy as np
+import orjson
+import pybase64
+from pydantic import BaseModel
+
+from lookalike.model.arrays import pack
+
+PROBLEM_TYPE_PREFIX = "urn:lookalike:error:"
+
+
+def to_json(document: BaseModel | dict[str, Any], packed: bool) -> bytes:
+    """Fields that are None are left out."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, BaseModel):
+            return {
+                name: array(member) if type(member) is np.ndarray else member
+                for name, member in vars(value).items()
+                if member is not None
+            }
+        raise TypeError
+
+    def array(values: Any) -> Any:
+        if packed:
+            fields = pack(values)
+            # Base64 needs no escaping, so the encoder is spared a look at each byte.
+            return fields | {"data": orjson.Fragment(b'"%b"' % pybase64.b64encode(fields["data"]))}
+        # The shortest decimal of a float32 would be read back as a different float64.
+        return np.ascontiguousarray(values, np.float64)
+
+    return orjson.dumps(document, default=plain, option=orjson.OPT_SERIALIZE_NUMPY)

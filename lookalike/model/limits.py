@@ -1,0 +1,22 @@
+"""The limits that docs/limits.md states."""
+
+MAX_MESSAGE_BYTES = 64 << 20
+MAX_ID_BYTES = 1024
+MAX_METADATA_BYTES = 1 << 20
+MAX_JSON_DEPTH = 32
+
+# In a collection with a length; the size is length × channels.
+MAX_SERIES_SIZE = 1 << 18
+MAX_DIMENSIONS = 256
+# Squared distances must fit float64.
+MAX_MAGNITUDE = 1e100
+
+MAX_CHANNELS = 1024
+MAX_RECORDING_BYTES = 1 << 30
+
+MAX_RESULTS = 100_000
+MAX_BATCH_QUERIES = 10_000
+MAX_BATCH_RESULTS = 1_000_000
+MAX_REPLY_BYTES = 1 << 30
+MAX_PAGE_SERIES = 10_000
+MAX_FILTER_TERMS = 1000

@@ -1,0 +1,136 @@
+"""The table of operations. REST routes, RPC handlers and both client transports are driven from it."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from lookalike.model import collections, search, series
+from lookalike.model.base import Document, Empty, InCollection, Request
+
+Asked = TypeVar("Asked", bound=Request)
+Answered = TypeVar("Answered", bound=Document)
+
+SERVICE = "lookalike.v1.Lookalike"
+
+
+@dataclass(frozen=True)
+class Operation(Generic[Asked, Answered]):
+    name: str  # of the RPC
+    request: type[Asked]
+    result: type[Answered]
+    route: str  # the method and the path under /v1
+    permission: Literal["read", "write", "admin"]
+    summary: str
+    streamed: bool = False  # the request is a stream of messages
+
+    @property
+    def method(self) -> str:
+        return self.route.split()[0]
+
+    @property
+    def path(self) -> str:
+        return "/v1" + self.route.split()[1]
+
+    @property
+    def has_body(self) -> bool:
+        return self.method not in ("GET", "DELETE")
+
+
+CREATE_COLLECTION = Operation(
+    "CreateCollection",
+    collections.CreateCollection,
+    collections.CollectionInfo,
+    "POST /collections",
+    "admin",
+    "Create a collection",
+)
+LIST_COLLECTIONS = Operation(
+    "ListCollections", Empty, collections.CollectionList, "GET /collections", "read", "List the collections"
+)
+GET_COLLECTION = Operation(
+    "GetCollection",
+    InCollection,
+    collections.CollectionInfo,
+    "GET /collections/{collection}",
+    "read",
+    "Describe a collection",
+)
+DROP_COLLECTION = Operation(
+    "DropCollection", InCollection, Empty, "DELETE /collections/{collection}", "admin", "Drop a collection"
+)
+UPSERT = Operation(
+    "Upsert",
+    series.Upsert,
+    series.Stored,
+    "POST /collections/{collection}/series",
+    "write",
+    "Store series, replacing any with the same ids",
+)
+LOAD = Operation(
+    "Load",
+    series.LoadPart,
+    series.Stored,
+    "POST /collections/{collection}/series/load",
+    "write",
+    "Upsert any number of series as a stream, all or nothing",
+    streamed=True,
+)
+GET_SERIES = Operation(
+    "GetSeries",
+    series.GetSeries,
+    series.Series,
+    "GET /collections/{collection}/series/get",
+    "read",
+    "Read one series",
+)
+LIST_SERIES = Operation(
+    "ListSeries",
+    series.ListSeries,
+    series.Page,
+    "POST /collections/{collection}/series/list",
+    "read",
+    "List series, a page at a time",
+)
+COUNT_SERIES = Operation(
+    "CountSeries",
+    series.CountSeries,
+    series.Count,
+    "POST /collections/{collection}/series/count",
+    "read",
+    "Count series",
+)
+DELETE_SERIES = Operation(
+    "DeleteSeries",
+    series.DeleteSeries,
+    series.Changed,
+    "POST /collections/{collection}/series/delete",
+    "write",
+    "Delete series by id or by filter",
+)
+UPDATE_METADATA = Operation(
+    "UpdateMetadata",
+    series.UpdateMetadata,
+    series.Changed,
+    "PATCH /collections/{collection}/series",
+    "write",
+    "Change metadata, and leave values as they are",
+)
+SEARCH = Operation(
+    "Search",
+    search.Search,
+    search.SearchResult,
+    "POST /collections/{collection}/search",
+    "read",
+    "Find the nearest series",
+)
+SEARCH_MANY = Operation(
+    "SearchMany",
+    search.SearchMany,
+    search.SearchResults,
+    "POST /collections/{collection}/search/many",
+    "read",
+    "Find the nearest series for each of many queries",
+)
+
+OPERATIONS: tuple[Operation[Any, Any], ...] = tuple(
+    value for value in list(globals().values()) if isinstance(value, Operation)
+)

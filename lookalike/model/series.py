@@ -1,0 +1,140 @@
+"""Storing, reading and deleting series."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from lookalike.model.arrays import Array
+from lookalike.model.base import Document, InCollection, Request
+from lookalike.model.documents import Id, Ids, Metadata, MetadataRows
+from lookalike.model.filters import Filter
+from lookalike.model.limits import MAX_PAGE_SERIES
+
+
+class NewSeries(Request):
+    id: Id | None = None
+    """A random one if left out."""
+    values: Array
+    """(length) or (length, channels)."""
+    metadata: Metadata | None = None
+
+
+class Batch(Request):
+    """Series of one shape, by column: the quick form for many."""
+
+    ids: Ids = []
+    """Random ones if left out."""
+    values: Array
+    """(series, length) or (series, length, channels)."""
+    metadata: MetadataRows | None = None
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.values.ndim not in (2, 3):
+            raise ValueError(f"values has shape {self.values.shape}; expected (series, length[, channels])")
+        for name, column in (("ids", self.ids or None), ("metadata", self.metadata)):
+            if column is not None and len(column) != len(self.values):
+                raise ValueError(f"{name} has {len(column)} entries, for {len(self.values)} series")
+        return self
+
+
+class Upsert(InCollection):
+    series: list[NewSeries] = []
+    batch: Batch | None = None
+
+
+class LoadPart(Upsert):
+    """One piece of an upsert that is too large for one message."""
+
+    continuation: Array | None = None
+    """More samples for the recording that ended the previous part."""
+    last: bool = False
+    """Set on the final part. A stream that ends without it stores nothing."""
+
+
+class Stored(Document):
+    stored: int = 0
+    replaced: int = 0
+    """How many of them took the place of a series with the same id."""
+    version: int = 0
+    ids: list[str] = []
+    """The ids that were made for series that came without one, in order."""
+
+
+class Reading(InCollection):
+    packed: bool = False
+    """Return values as packed bytes, not plain numbers."""
+
+
+class GetSeries(Reading):
+    id: Id
+
+
+class Series(Document):
+    id: str
+    length: int = 0
+    metadata: dict[str, Any] = {}
+    values: Array | None = None
+    """(length) for one channel, otherwise (length, channels)."""
+
+
+class ListSeries(Reading):
+    filter: Filter | None = None
+    cursor: Id | None = None
+    """Start after this id."""
+    limit: Annotated[int, Field(ge=1, le=MAX_PAGE_SERIES)] = 1000
+    with_values: bool = False
+
+
+class Page(Document):
+    series: list[Series] = []
+    """In the order of their ids. Large series make a page shorter than its limit."""
+    cursor: str | None = None
+    """Where the next page starts; absent on the last."""
+
+
+class CountSeries(InCollection):
+    filter: Filter | None = None
+
+
+class Count(Document):
+    count: int = 0
+
+
+class Selection(InCollection):
+    ids: Ids = []
+    filter: Filter | None = None
+
+    @model_validator(mode="after")
+    def _choose_one(self) -> Self:
+        if self.ids and self.filter is not None:
+            raise ValueError("give ids or a filter, not both")
+        if self.filter == {}:
+            raise ValueError(
+                'an empty filter is refused here; to mean every series, use {"$id": {"$exists": true}}'
+            )
+        if not self.filter and not self.ids:
+            raise ValueError("give ids or a filter")
+        return self
+
+
+class DeleteSeries(Selection):
+    """Ids that are not there are passed over."""
+
+
+class UpdateMetadata(Selection):
+    metadata: Metadata | MetadataRows
+    """One object for all the series, or one for each id."""
+    replace: bool = False
+    """Drop the fields that are not given. By default they stay."""
+
+    @model_validator(mode="after")
+    def _one_each(self) -> Self:
+        if isinstance(self.metadata, list) and (self.filter or len(self.metadata) != len(self.ids)):
+            raise ValueError(f"metadata has {len(self.metadata)} entries, for {len(self.ids)} ids")
+        return self
+
+
+class Changed(Document):
+    count: int = 0
+    version: int = 0

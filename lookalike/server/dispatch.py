@@ -1,0 +1,86 @@
+"""The one way in, for both transports: check the key, validate the request, run its service."""
+
+import hmac
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from lookalike.model import operations
+from lookalike.model.base import Document
+from lookalike.model.errors import AuthenticationError, LookalikeError, UnavailableError
+from lookalike.model.operations import Operation
+from lookalike.server.context import Context
+from lookalike.server.services import collections, editing, loading, reading, searching
+
+SERVICES: dict[str, Callable[[Context, Any], Document]] = {
+    operations.CREATE_COLLECTION.name: collections.create_collection,
+    operations.LIST_COLLECTIONS.name: collections.list_collections,
+    operations.GET_COLLECTION.name: collections.get_collection,
+    operations.DROP_COLLECTION.name: collections.drop_collection,
+    operations.UPSERT.name: loading.upsert,
+    operations.LOAD.name: loading.load,
+    operations.GET_SERIES.name: reading.get_series,
+    operations.LIST_SERIES.name: reading.list_series,
+    operations.COUNT_SERIES.name: reading.count_series,
+    operations.DELETE_SERIES.name: editing.delete_series,
+    operations.UPDATE_METADATA.name: editing.update_metadata,
+    operations.SEARCH.name: searching.search,
+    operations.SEARCH_MANY.name: searching.search_many,
+}
+
+# Turns a result into a transport's bytes, with arrays packed or plain.
+Encode = Callable[[Document, bool], bytes]
+
+_START_SECONDS = 120
+
+logger = logging.getLogger(__name__)
+
+
+class Dispatcher:
+    def __init__(self, key: str) -> None:
+        self._key = key.encode()
+        self._context: Context | None = None
+        self._opened = threading.Event()
+
+    def open(self, context: Context | None) -> None:
+        """Begin to answer, or with None, to refuse. Until then, requests wait."""
+        self._context = context
+        self._opened.set()
+
+    def is_ready(self) -> bool:
+        if self._context is None:
+            return False
+        try:
+            self._context.database.read(lambda connection: connection.execute("SELECT"))
+        except UnavailableError:
+            return False
+        return True
+
+    def authenticate(self, authorization: str | None) -> None:
+        scheme, _, key = (authorization or "").partition(" ")
+        if scheme.lower() != "bearer" or not key:
+            raise AuthenticationError(
+                'a key is needed: send "Authorization: Bearer KEY", or set LOOKALIKE_API_KEY'
+            )
+        if not hmac.compare_digest(key.strip().encode(), self._key):
+            raise AuthenticationError("the key is wrong")
+
+    def call(
+        self, operation: Operation[Any, Any], documents: Iterator[dict[str, Any]], encode: Encode
+    ) -> bytes:
+        """For an authenticated caller. Raises only LookalikeError."""
+        if self._context is None:
+            self._opened.wait(_START_SECONDS)
+        if (context := self._context) is None:
+            raise UnavailableError("the server is starting or stopping; try again when /readyz answers")
+        try:
+            requests = map(operation.request.parse, documents)
+            request = requests if operation.streamed else next(requests)
+            result = SERVICES[operation.name](context, request)
+            return encode(result, not operation.streamed and vars(request).get("packed", False))
+        except LookalikeError:
+            raise
+        except Exception:
+            logger.exception("%s failed", operation.name)
+            raise LookalikeError("the server failed unexpectedly; its log has the details") from None

@@ -1,0 +1,86 @@
+"""The OpenAPI document, made from the table of operations."""
+
+from importlib.metadata import version
+from typing import Any
+
+from pydantic.json_schema import models_json_schema
+
+from lookalike.model.operations import OPERATIONS, Operation
+
+_SCHEMAS = "#/components/schemas/"
+_PROBLEM = {
+    "description": "An RFC 9457 problem document. A request that fails on its input changes nothing.",
+    "content": {
+        "application/problem+json": {
+            "schema": {
+                "type": "object",
+                "properties": {
+                    "type": {"type": "string", "examples": ["urn:lookalike:error:not-found"]},
+                    "title": {"type": "string"},
+                    "status": {"type": "integer"},
+                    "detail": {"type": "string"},
+                },
+                "required": ["type", "title", "status", "detail"],
+            }
+        }
+    },
+}
+_EXAMPLES: dict[str, Any] = {
+    "CreateCollection": {"name": "shapes", "length": 4},
+    "Upsert": {"series": [{"id": "peak", "values": [0, 1, 3, 0], "metadata": {"label": "V"}}]},
+    "Load": {"batch": {"ids": ["up", "down"], "values": [[0, 1, 2, 3], [3, 2, 1, 0]]}, "last": True},
+    "ListSeries": {"limit": 10},
+    "CountSeries": {"filter": {"label": "V"}},
+    "DeleteSeries": {"ids": ["down"]},
+    "UpdateMetadata": {"ids": ["peak"], "metadata": {"checked": True}},
+    "Search": {"query": [0, 1, 2, 0], "k": 3},
+    "SearchMany": {"queries": [[0, 1, 2, 0], [1, 2, 3, 5]], "k": 3},
+}
+
+
+def openapi_document() -> dict[str, Any]:
+    models = {model for operation in OPERATIONS for model in (operation.request, operation.result)}
+    ordered = sorted(models, key=lambda model: model.__name__)
+    _, definitions = models_json_schema(
+        [(model, "validation") for model in ordered], ref_template=_SCHEMAS + "{model}"
+    )
+    schemas = definitions["$defs"]
+    paths: dict[str, dict[str, Any]] = {}
+    for operation in OPERATIONS:
+        paths.setdefault(operation.path, {})[operation.method.lower()] = _describe(operation, schemas)
+    for request in {operation.request.__name__ for operation in OPERATIONS} - {"Empty"}:
+        del schemas[request]
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Lookalike",
+            "summary": "Exact time-series similarity search",
+            "version": version("lookalike"),
+        },
+        "paths": paths,
+        "components": {"schemas": schemas, "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}},
+        "security": [{"key": []}],
+    }
+
+
+def _describe(operation: Operation[Any, Any], schemas: dict[str, Any]) -> dict[str, Any]:
+    request = schemas[operation.request.__name__]
+    fields, required = dict(request["properties"]), request.get("required", [])
+    places = {name: "path" if f"{{{name}}}" in operation.path else "query" for name in fields}
+    result = {"application/json": {"schema": {"$ref": _SCHEMAS + operation.result.__name__}}}
+    description: dict[str, Any] = {
+        "operationId": operation.name,
+        "summary": operation.summary,
+        "parameters": [
+            {"name": name, "in": place, "required": name in required, "schema": fields.pop(name)}
+            for name, place in places.items()
+            if place == "path" or not operation.has_body
+        ],
+        "responses": {"200": {"description": "Done.", "content": result}, "default": _PROBLEM},
+    }
+    if operation.has_body:
+        schema = request | {"properties": fields, "required": [name for name in required if name in fields]}
+        media_type = "application/x-ndjson" if operation.streamed else "application/json"
+        content = {media_type: {"schema": schema, "example": _EXAMPLES[operation.name]}}
+        description["requestBody"] = {"required": True, "content": content}
+    return description

@@ -1,0 +1,120 @@
+"""Starting and stopping a whole server."""
+
+import ipaddress
+import os
+import secrets
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+from lookalike.index.warmup import compile_kernels
+from lookalike.model.errors import InvalidInputError, UnavailableError
+from lookalike.model.local_server import (
+    DEFAULT_GRPC_PORT,
+    DEFAULT_HOST,
+    DEFAULT_PORT,
+    KEY_FILE,
+    Addresses,
+    claim,
+    stored_key,
+)
+from lookalike.model.operations import OPERATIONS
+from lookalike.server.context import Context
+from lookalike.server.dispatch import Dispatcher
+from lookalike.server.grpc.listener import serve_grpc
+from lookalike.server.replicas import Replicas
+from lookalike.server.rest.listener import serve_rest
+from lookalike.storage.cluster import PrivateCluster
+from lookalike.storage.database import Database
+
+
+@dataclass(frozen=True)
+class Settings:
+    data_dir: Path
+    database_url: str | None = field(default=None, repr=False)
+    api_key: str | None = field(default=None, repr=False)
+    host: str = DEFAULT_HOST
+    port: int = DEFAULT_PORT  # 0 takes any free port
+    grpc_port: int = DEFAULT_GRPC_PORT
+
+
+class Server(NamedTuple):
+    addresses: Addresses
+    key: str
+    context: Context
+
+
+@contextmanager
+def running(settings: Settings) -> Iterator[Server]:
+    """A server that is ready on entry. Its ports open earlier, so that /healthz answers during a long start."""
+    with ExitStack() as stack:
+        try:
+            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if settings.data_dir.stat().st_uid not in (0, os.geteuid()):
+                raise PermissionError("it belongs to another user, who could read or replace the key")
+            claimed = stack.enter_context(claim(settings.data_dir))
+            key = _checked_key(
+                settings.api_key or stored_key(settings.data_dir) or _make_key(settings.data_dir)
+            )
+        except OSError as error:
+            raise UnavailableError(f"cannot use the data directory {settings.data_dir}: {error}") from None
+        # Filled after the ports open, and emptied after they close.
+        backend = stack.enter_context(ExitStack())
+
+        dispatcher = Dispatcher(key)
+        listener = stack.enter_context(_listen(settings.host, settings.port))
+        host, port = listener.getsockname()[:2]
+        stack.enter_context(serve_rest(dispatcher, listener))
+        rpc = stack.enter_context(serve_grpc(dispatcher, _authority(host, settings.grpc_port)))
+        stack.callback(dispatcher.open, None)
+        if ipaddress.ip_address(host).is_unspecified:
+            host = "::1" if ":" in host else DEFAULT_HOST
+        addresses = Addresses(f"http://{_authority(host, port)}", f"grpc://{_authority(host, rpc.port)}")
+        claimed.announce(addresses)
+
+        url = (
+            settings.database_url or backend.enter_context(PrivateCluster(settings.data_dir / "postgres")).url
+        )
+        database = backend.enter_context(Database(url))
+        compile_kernels()
+        # Kernels already run on every core, and BLAS's idle threads spin.
+        backend.enter_context(threadpool_limits(1, "blas"))
+        for operation in OPERATIONS:
+            operation.request.model_rebuild()
+            operation.result.model_rebuild()
+        context = Context(database, backend.enter_context(Replicas(database, settings.data_dir / "index")))
+        dispatcher.open(context)
+        rpc.mark_ready()
+        yield Server(addresses, key, context)
+
+
+def _make_key(directory: Path) -> str:
+    key = secrets.token_hex(24)
+    with open(os.open(directory / KEY_FILE, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
+        file.write(key + "\n")
+    return key
+
+
+def _checked_key(key: str) -> str:
+    key = key.strip()
+    if not key or not key.isascii() or not key.isprintable():
+        raise InvalidInputError("the key must be printable ASCII, since it travels in a header")
+    return key
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise UnavailableError(
+            f"cannot listen on {_authority(host, port)} ({error.strerror}); choose another --port or --host"
+        ) from None
+
+
+def _authority(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

@@ -1,0 +1,75 @@
+"""Collections' rows."""
+
+import secrets
+import uuid
+from typing import Any, NamedTuple
+
+from lookalike.model.collections import CollectionSettings
+from lookalike.model.documents import quoted
+from lookalike.model.errors import NotFoundError
+from lookalike.storage.database import Connection
+
+_COLUMNS = "id, uuid, settings, version, token, count"
+
+
+class Collection(NamedTuple):
+    id: int
+    uuid: uuid.UUID
+    settings: CollectionSettings
+    version: int
+    token: int
+    size: int  # in series
+
+
+def new_token() -> int:
+    return secrets.randbits(63)
+
+
+def no_such_collection(name: str) -> NotFoundError:
+    return NotFoundError(f"there is no collection {quoted(name)}")
+
+
+def create_collection(connection: Connection, settings: CollectionSettings) -> bool:
+    """Whether the name was free."""
+    created = connection.execute(
+        """
+        WITH created AS (
+            INSERT INTO lookalike_collections (uuid, name, settings, version, token, count)
+            VALUES (%s, %s, %s, 0, %s, 0) ON CONFLICT (name) DO NOTHING RETURNING id, token
+        )
+        INSERT INTO lookalike_changes (collection, version, token, died) SELECT id, 0, token, '' FROM created
+        """,
+        (uuid.uuid4(), settings.name, settings.model_dump_json(), new_token()),
+    )
+    return created.rowcount == 1
+
+
+def list_collections(connection: Connection) -> list[Collection]:
+    return [
+        _parse(row)
+        for row in connection.execute(f"SELECT {_COLUMNS} FROM lookalike_collections ORDER BY name")
+    ]
+
+
+def find_collection(connection: Connection, name: str, *, lock: bool = False) -> Collection:
+    """With `lock`, wait for the collection's other writers, and keep them out until the transaction ends."""
+    statement = f"SELECT {_COLUMNS} FROM lookalike_collections WHERE name = %s {'FOR UPDATE' if lock else ''}"
+    for row in connection.execute(statement, (name,)):
+        return _parse(row)
+    raise no_such_collection(name)
+
+
+def drop_collection(connection: Connection, name: str) -> None:
+    connection.execute(
+        """
+        WITH series AS (DELETE FROM lookalike_series WHERE collection = %(id)s RETURNING recording),
+             chunks AS (DELETE FROM lookalike_chunks
+                        WHERE recording = ANY(ARRAY(SELECT recording FROM series WHERE recording IS NOT NULL)))
+        DELETE FROM lookalike_collections WHERE id = %(id)s
+        """,
+        {"id": find_collection(connection, name, lock=True).id},
+    )
+
+
+def _parse(row: tuple[Any, ...]) -> Collection:
+    return Collection(row[0], row[1], CollectionSettings.model_validate(row[2]), *row[3:])

@@ -1,0 +1,169 @@
+"""Connections to PostgreSQL."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Self, TypeVar
+
+import psycopg
+import sqlalchemy
+from psycopg.conninfo import conninfo_to_dict
+from psycopg_pool import ConnectionPool
+
+from lookalike import migrations
+from lookalike.model.errors import UnavailableError
+from lookalike.storage.fetch import prepare_fetch
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+Result = TypeVar("Result")
+
+_OLDEST_VERSION = 14
+_READERS, _WRITERS = 12, 8
+_CONNECT_SECONDS = 10
+# Writers may queue behind long loads.
+_WRITER_WAIT_SECONDS = 600
+
+# Every statement here is written for an index. Statistics lag behind a load, and would choose otherwise.
+_SESSION = """
+    SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off;
+    SET default_transaction_isolation = 'read committed'
+"""
+
+
+class Database:
+    """Readers and writers have separate pools, so that a query never queues behind a write."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            self._settings: dict[str, Any] = {"connect_timeout": _CONNECT_SECONDS, **conninfo_to_dict(url)}
+        except psycopg.ProgrammingError:
+            # libpq's own message would repeat the password.
+            raise UnavailableError(
+                "the database URL is malformed; it looks like postgresql://USER:PASSWORD@HOST:5432/DATABASE"
+            ) from None
+        self._settings |= {"client_encoding": "UTF8", "fallback_application_name": "lookalike"}
+        # psycopg's own prepared statements are off, since it would deallocate the fetch along with them.
+        options = {**self._settings, "autocommit": True, "prepare_threshold": None}
+        self._readers: ConnectionPool[Connection] = ConnectionPool(
+            kwargs=options,
+            min_size=1,
+            max_size=_READERS,
+            configure=_configure,
+            timeout=_CONNECT_SECONDS,
+            open=False,
+        )
+        self._writers: ConnectionPool[Connection] = ConnectionPool(
+            kwargs=options,
+            min_size=1,
+            max_size=_WRITERS,
+            configure=_configure,
+            check=ConnectionPool.check_connection,
+            timeout=_WRITER_WAIT_SECONDS,
+            open=False,
+        )
+
+    def __enter__(self) -> Self:
+        self._migrate()
+        self._readers.open()
+        self._writers.open()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._readers.close()
+        self._writers.close()
+
+    def read(self, work: Callable[[Connection], Result]) -> Result:
+        """Run `work`, each statement seeing what is committed by then; once more if the connection was dead."""
+        try:
+            connection = self._readers.getconn()
+            try:
+                return work(connection)
+            except psycopg.OperationalError:
+                if not connection.closed:
+                    raise
+            finally:
+                self._readers.putconn(connection)
+            self._readers.check()
+            with self._readers.connection() as connection:
+                return work(connection)
+        except psycopg.OperationalError as error:
+            raise _unavailable(error) from error
+
+    def read_snapshot(self, work: Callable[[Connection], Result]) -> Result:
+        """As `read`, with every statement seeing what the first one saw."""
+
+        def in_snapshot(connection: Connection) -> Result:
+            with snapshot(connection):
+                return work(connection)
+
+        return self.read(in_snapshot)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        try:
+            with self._writers.connection() as connection, connection.transaction():
+                yield connection
+        except psycopg.OperationalError as error:
+            raise _unavailable(error) from error
+
+    def _migrate(self) -> None:
+        engine = sqlalchemy.create_engine(
+            "postgresql+psycopg://",
+            creator=lambda: psycopg.connect(**self._settings),
+            poolclass=sqlalchemy.NullPool,
+            isolation_level="READ COMMITTED",
+        )
+        try:
+            with engine.begin() as connection:
+                _check_server(connection)
+                migrations.upgrade(connection)
+        except sqlalchemy.exc.DBAPIError as error:
+            advice = ""
+            if isinstance(
+                error.orig, psycopg.errors.InsufficientPrivilege | psycopg.errors.InvalidSchemaName
+            ):
+                advice = ". The role needs CREATE on the first schema of its search_path"
+            raise UnavailableError(f"cannot use the database: {_first_line(error.orig)}{advice}") from None
+
+
+@contextmanager
+def snapshot(connection: Connection) -> Iterator[None]:
+    """The snapshot is taken by the first statement inside."""
+    connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+    try:
+        yield
+    finally:
+        if not connection.closed:
+            connection.rollback()
+
+
+def one_row(connection: Connection, statement: str, parameters: Any = None) -> tuple[Any, ...]:
+    """For a statement that always gives one."""
+    (row,) = connection.execute(statement, parameters, binary=True)
+    return row
+
+
+def _configure(connection: Connection) -> None:
+    connection.execute(_SESSION)
+    prepare_fetch(connection)
+
+
+def _check_server(connection: sqlalchemy.Connection) -> None:
+    version, encoding = connection.exec_driver_sql(
+        "SELECT current_setting('server_version_num')::int / 10000, current_setting('server_encoding')"
+    ).one()
+    if version < _OLDEST_VERSION:
+        raise UnavailableError(
+            f"the database is PostgreSQL {version}; Lookalike needs {_OLDEST_VERSION} or later"
+        )
+    if encoding != "UTF8":
+        raise UnavailableError(
+            f"the database's encoding is {encoding}; Lookalike needs one created with UTF8"
+        )
+
+
+def _unavailable(error: psycopg.Error) -> UnavailableError:
+    return UnavailableError(f"the database is not available: {_first_line(error)}")
+
+
+def _first_line(error: BaseException | None) -> str:
+    return str(error).partition("\n")[0]

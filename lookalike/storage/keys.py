@@ -1,0 +1,52 @@
+"""Keys: the numbers by which an index knows series.
+
+A key stands for one id with one set of values and metadata; any change gives the row a new key. Each write
+takes a batch number and counts its keys up from there, so the change log needs only that number.
+"""
+
+import struct
+
+import numpy as np
+from numpy.typing import NDArray
+from psycopg.postgres import types
+
+Keys = NDArray[np.int64]
+
+BATCH_BITS = 30
+NO_KEYS: Keys = np.zeros(0, np.int64)
+
+# SQL that gathers `key` into one value for `unpack_keys`: far quicker than a row for each.
+GATHERED_KEYS = "coalesce(string_agg(int8send(key), ''), '')"
+
+# A FROM clause for the rows of an array of batch numbers. OFFSET 0 keeps the planner on the primary key.
+IN_BATCHES = f"""
+    unnest(%s::bigint[]) AS batch,
+    LATERAL (SELECT key, id, metadata FROM lookalike_series
+             WHERE key >= batch << {BATCH_BITS} AND key < (batch + 1) << {BATCH_BITS} OFFSET 0) AS series
+"""
+
+_BIGINT = types["int8"].oid
+_ELEMENT_BYTES = np.int32(8).byteswap()
+
+
+def first_key(batch: int) -> int:
+    return batch << BATCH_BITS
+
+
+def batches_of(keys: Keys) -> list[int]:
+    return list(np.unique(keys >> BATCH_BITS).tolist())
+
+
+def pack_keys(keys: Keys) -> bytes:
+    return keys.astype(">i8").tobytes()
+
+
+def unpack_keys(packed: bytes) -> Keys:
+    return np.frombuffer(packed, ">i8").astype(np.int64)
+
+
+def as_binary_array(keys: Keys) -> bytes:
+    """PostgreSQL's binary form of bigint[]: a header, then each value behind its size."""
+    elements = np.full((len(keys), 3), _ELEMENT_BYTES)
+    elements[:, 1:] = keys.astype(">i8").view(np.int32).reshape(-1, 2)
+    return struct.pack(">5i", 1, 0, _BIGINT, len(keys), 1) + elements.tobytes()

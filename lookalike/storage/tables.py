@@ -1,0 +1,77 @@
+"""The schema as it stands. A test holds that the migrations produce it."""
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    DateTime,
+    ForeignKey,
+    Identity,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Sequence,
+    SmallInteger,
+    Table,
+    Text,
+    Uuid,
+    func,
+)
+from sqlalchemy.dialects.postgresql import JSONB
+
+schema = MetaData()
+
+# In UTF-8, the "C" collation is the order of code points.
+_CodePointText = Text(collation="C")
+
+collections = Table(
+    "lookalike_collections",
+    schema,
+    Column("id", Integer, Identity(always=True), primary_key=True),
+    Column("uuid", Uuid, nullable=False),
+    Column("name", _CodePointText, nullable=False, unique=True),
+    Column("settings", JSONB, nullable=False),
+    Column("version", BigInteger, nullable=False),
+    Column("token", BigInteger, nullable=False),  # random: a restored database reuses versions, but not these
+    Column("count", BigInteger, nullable=False),
+)
+
+# Each write takes a batch number, which owns a range of keys.
+batches = Sequence("lookalike_batches", metadata=schema)
+
+# Ids are unique in a collection, but by its row lock, not by the index: a load writes its rows before it
+# deletes those that they replace. A foreign key would cost a lookup for each row of a COPY.
+series = Table(
+    "lookalike_series",
+    schema,
+    Column("key", BigInteger, primary_key=True, autoincrement=False),  # new whenever the row changes
+    Column("length", BigInteger, nullable=False),
+    Column("collection", Integer, nullable=False),
+    Column("channels", SmallInteger, nullable=False),
+    Column("item_bytes", SmallInteger, nullable=False),  # 4 for float32, 8 for float64
+    Column("id", _CodePointText, nullable=False),
+    Column("metadata", JSONB, nullable=False),
+    Column("data", LargeBinary),  # in a collection with a length: little-endian, (length, channels)
+    Column("recording", BigInteger),  # otherwise: whose chunks hold the values
+    Index("lookalike_series_by_id", "collection", "id"),
+)
+
+chunks = Table(
+    "lookalike_chunks",
+    schema,
+    Column("recording", BigInteger, primary_key=True),
+    Column("channel", Integer, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+changes = Table(
+    "lookalike_changes",
+    schema,
+    Column("collection", Integer, ForeignKey(collections.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("version", BigInteger, primary_key=True),
+    Column("token", BigInteger, nullable=False),
+    Column("batch", BigInteger),  # whose keys were born
+    Column("died", LargeBinary, nullable=False),  # keys, as big-endian int64
+    Column("at", DateTime(timezone=True), nullable=False, server_default=func.now()),
+)
