@@ -22,7 +22,7 @@ from benchmarks.gpu.measure import (
 from lookalike.kernels.cuda import Batch, distance_matrix, pair_distances
 from lookalike.kernels.cuda.device import upload, usable_bytes
 from lookalike.kernels.cuda.dtw import Shape, Warper
-from lookalike.kernels.cuda.scaling import to_card
+from lookalike.kernels.cuda.scaling import Work, to_card
 
 # Rows' length, columns' length, band, channels, series a side, and whether the pairs are drawn at random.
 DTW_SHAPES = [
@@ -77,7 +77,7 @@ def run_dtw() -> None:
 def _dtw_kernel_seconds(left: Batch, right: Batch, pairs: np.ndarray, band: int, dtype: type) -> float:
     warper = Warper(Shape.of(left, right, band), np.dtype(dtype), len(pairs), usable_bytes(None))
     on_card = to_card(left, True), to_card(right, True), upload(pairs.astype(np.int32))
-    return kernel_seconds(partial(warper.launch, *on_card, True, cuda.device_array(len(pairs), dtype)))
+    return kernel_seconds(partial(warper.launch, Work(*on_card, True, cuda.device_array(len(pairs), dtype))))
 
 
 def run_verification() -> None:

@@ -5,7 +5,6 @@ by the difference in length of each pair. A series that holds NaN is infinitely 
 `dtype` is that of the result and of DTW's arithmetic; scaling and Euclidean sums are always float64.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,9 +15,7 @@ from lookalike.kernels.cuda.batch import Batch, Indices, Values
 from lookalike.kernels.cuda.device import DeviceArray, ceil_div, halves, too_small, upload, usable_bytes
 from lookalike.kernels.cuda.dtw import Shape, Warper, least_scratch_bytes
 from lookalike.kernels.cuda.euclidean import launch_euclidean
-from lookalike.kernels.cuda.scaling import DeviceBatch, to_card
-
-Launch = Callable[[DeviceBatch, DeviceBatch, DeviceArray, bool, DeviceArray], None]
+from lookalike.kernels.cuda.scaling import Work, to_card
 
 _PAIR_BYTES = 8  # two 32-bit indices
 _MAX_PAIRS = 2**27  # in one piece, well within those indices
@@ -39,10 +36,10 @@ def pair_distances(
     memory_budget: int | None = None,
 ) -> Values:
     """The distance for each row of `pairs`: a query's index, then a candidate's."""
-    work = _Work.checked(band, normalize, dtype, memory_budget)
+    request = _Request.checked(band, normalize, dtype, memory_budget)
     listed = np.asarray(pairs, dtype=np.int64)
     if listed.size == 0:
-        return np.empty(0, work.dtype)
+        return np.empty(0, request.dtype)
     if listed.ndim != 2 or listed.shape[1] != 2:
         raise ValueError(f"pairs must have two columns, not shape {listed.shape}")
     for name, batch, indices in ("query", queries, listed[:, 0]), ("candidate", candidates, listed[:, 1]):
@@ -53,7 +50,7 @@ def pair_distances(
     _check_channels(queries, candidates)
     if band is None:
         _check_lengths(queries.lengths[listed[:, 0]], candidates.lengths[listed[:, 1]])
-    return work.listed(queries, candidates, listed)
+    return request.listed(queries, candidates, listed)
 
 
 def distance_matrix(
@@ -65,27 +62,27 @@ def distance_matrix(
     dtype: DTypeLike = np.float64,
     memory_budget: int | None = None,
 ) -> Values:
-    """Every row's distance to every column. Without `columns`, to every row, at half the work."""
-    work = _Work.checked(band, normalize, dtype, memory_budget)
+    """Every row's distance to every column. Without `columns`, to every row, at half the request."""
+    request = _Request.checked(band, normalize, dtype, memory_budget)
     others = rows if columns is None else columns
-    matrix = np.empty((len(rows), len(others)), work.dtype)
+    matrix = np.empty((len(rows), len(others)), request.dtype)
     if matrix.size:
         _check_channels(rows, others)
         if band is None:
             _check_lengths(rows.lengths, others.lengths[:1])
             _check_lengths(rows.lengths[:1], others.lengths)
-        work.fill(matrix, rows, others)
+        request.fill(matrix, rows, others)
     return matrix
 
 
-class _Work(NamedTuple):
+class _Request(NamedTuple):
     band: int | None
     normalize: bool
     dtype: np.dtype[Any]
     budget: float
 
     @classmethod
-    def checked(cls, band: int | None, normalize: bool, dtype: DTypeLike, budget: int | None) -> "_Work":
+    def checked(cls, band: int | None, normalize: bool, dtype: DTypeLike, budget: int | None) -> "_Request":
         if band is not None and band < 0:
             raise ValueError(f"band must be 0 or more, not {band}")
         if np.dtype(dtype) not in (np.float32, np.float64):
@@ -160,15 +157,14 @@ class _Work(NamedTuple):
         return pairs <= _MAX_PAIRS and held + scratch <= self.budget
 
     def _measure(self, left: Batch, right: Batch, pairs: DeviceArray, held: int) -> DeviceArray:
-        launch: Launch = launch_euclidean
-        if self.band is not None:
-            launch = Warper(
-                Shape.of(left, right, self.band), self.dtype, len(pairs), self.budget - held
-            ).launch
         left_on_card = to_card(left, self.normalize)
         right_on_card = left_on_card if right is left else to_card(right, self.normalize)
         distances = cuda.device_array(len(pairs), self.dtype)
-        launch(left_on_card, right_on_card, pairs, self.normalize, distances)
+        work = Work(left_on_card, right_on_card, pairs, self.normalize, distances)
+        if self.band is None:
+            launch_euclidean(work)
+        else:
+            Warper(Shape.of(left, right, self.band), self.dtype, len(pairs), self.budget - held).launch(work)
         return distances
 
 

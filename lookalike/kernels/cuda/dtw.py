@@ -6,9 +6,9 @@ import numpy as np
 from numba import cuda
 
 from lookalike.kernels.cuda.batch import Batch
-from lookalike.kernels.cuda.device import WARP, DeviceArray, ceil_div, multiprocessors, too_small
-from lookalike.kernels.cuda.dtw_kernel import COLUMNS, ROWS, Plan, dtw_pairs
-from lookalike.kernels.cuda.scaling import DeviceBatch
+from lookalike.kernels.cuda.device import WARP, ceil_div, multiprocessors, too_small
+from lookalike.kernels.cuda.dtw_kernel import COLUMNS, ROWS, Plan, dtw_channels, dtw_one_channel
+from lookalike.kernels.cuda.scaling import Work
 
 TEAM_SIZES = (1, 32, 64, 128, 256)
 SOLO_BLOCK_THREADS = 128
@@ -98,21 +98,14 @@ class Warper:
         self._rings = cuda.device_array(ring_entries, dtype)
         self._strips = cuda.device_array(strip_entries, dtype) if strip_entries else None
 
-    def launch(
-        self,
-        left: DeviceBatch,
-        right: DeviceBatch,
-        pairs: DeviceArray,
-        normalize: bool,
-        distances: DeviceArray,
-    ) -> None:
+    def launch(self, work: Work) -> None:
         layout = self.layout
-        plan = Plan(
-            layout.shape.band, normalize, layout.members, layout.slots, float(np.finfo(layout.dtype).max)
-        )
-        dtw_pairs[self._blocks, layout.block_threads](
-            left, right, pairs, plan, self._rings, self._strips, distances
-        )
+        plan = Plan(layout.shape.band, layout.members, layout.slots, float(np.finfo(layout.dtype).max))
+        grid = self._blocks, layout.block_threads
+        if self._strips is None:
+            dtw_one_channel[grid](work, plan, self._rings)
+        else:
+            dtw_channels[grid](work, plan, self._rings, self._strips)
 
 
 def _whole_warps(count: int) -> int:

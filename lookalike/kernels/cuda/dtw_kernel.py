@@ -19,7 +19,7 @@ import numpy as np
 from numba import cuda
 
 from lookalike.kernels.cuda.device import WARP, DeviceArray, device_function
-from lookalike.kernels.cuda.scaling import DeviceBatch, Scaling, scaled, scaling_of
+from lookalike.kernels.cuda.scaling import DeviceBatch, Scaling, Work, scaled, scaling_of
 
 COLUMNS = 8
 ROWS = 8  # a multiple of COLUMNS, so that the tiles of all strips line up
@@ -28,7 +28,6 @@ _ALL_DIAGONALS = 2 ** (ROWS + COLUMNS - 1) - 1
 
 class Plan(NamedTuple):
     band: int
-    normalize: bool
     members: int  # threads that share a pair: 1, or the whole block
     slots: int  # tiles in a ring
     padding: float
@@ -163,16 +162,19 @@ def _holds_gap(scalings: DeviceArray, series: int) -> bool:
 
 
 @cuda.jit
-def dtw_pairs(
-    left: DeviceBatch,
-    right: DeviceBatch,
-    pairs: DeviceArray,
-    plan: Plan,
-    rings: DeviceArray,
-    strips: DeviceArray | None,
-    distances: DeviceArray,
-) -> None:
+def dtw_one_channel(work: Work, plan: Plan, rings: DeviceArray) -> None:
+    _dtw(work, plan, rings, None)
+
+
+@cuda.jit
+def dtw_channels(work: Work, plan: Plan, rings: DeviceArray, strips: DeviceArray) -> None:
+    _dtw(work, plan, rings, strips)
+
+
+@device_function
+def _dtw(work: Work, plan: Plan, rings: DeviceArray, strips: DeviceArray | None) -> None:
     """Arithmetic has the type of `rings`. For one channel `strips` is None, and its code compiles away."""
+    left, right, pairs, normalize, distances = work
     row_values = cuda.local.array(ROWS, rings.dtype)
     column_values = cuda.local.array(COLUMNS, rings.dtype)
     above = cuda.local.array(COLUMNS, rings.dtype)
@@ -198,7 +200,7 @@ def dtw_pairs(
             continue
         rows = _source(left, one, left.scalings, one, plan.padding)
         # Raw series move by one shared anchor, which keeps a large offset out of float32.
-        scalings, scaled_as = (right.scalings, other) if plan.normalize else (left.scalings, one)
+        scalings, scaled_as = (right.scalings, other) if normalize else (left.scalings, one)
         columns = _source(right, other, scalings, scaled_as, plan.padding)
 
         reach_back = min(plan.band + max(rows.length - columns.length, 0), rows.length)

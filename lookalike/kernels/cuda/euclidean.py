@@ -5,28 +5,24 @@ import math
 import numpy as np
 from numba import cuda
 
-from lookalike.kernels.cuda.device import DeviceArray, ceil_div
+from lookalike.kernels.cuda.device import ceil_div
 from lookalike.kernels.cuda.scaling import (
     LANES,
     SERIES_PER_BLOCK,
-    DeviceBatch,
+    Work,
     scaled,
     scaling_of,
     sum_of_lanes,
 )
 
 
-def launch_euclidean(
-    left: DeviceBatch, right: DeviceBatch, pairs: DeviceArray, normalize: bool, distances: DeviceArray
-) -> None:
-    blocks = ceil_div(len(pairs), SERIES_PER_BLOCK)
-    euclidean_pairs[blocks, (LANES, SERIES_PER_BLOCK)](left, right, pairs, normalize, distances)
+def launch_euclidean(work: Work) -> None:
+    euclidean_pairs[ceil_div(len(work.pairs), SERIES_PER_BLOCK), (LANES, SERIES_PER_BLOCK)](work)
 
 
 @cuda.jit
-def euclidean_pairs(
-    left: DeviceBatch, right: DeviceBatch, pairs: DeviceArray, normalize: bool, distances: DeviceArray
-) -> None:
+def euclidean_pairs(work: Work) -> None:
+    left, right, pairs, normalize, distances = work
     sums = cuda.shared.array((SERIES_PER_BLOCK, LANES), np.float64)
     lane, seat = cuda.threadIdx.x, cuda.threadIdx.y
     pair = min(cuda.blockIdx.x * SERIES_PER_BLOCK + seat, len(pairs) - 1)

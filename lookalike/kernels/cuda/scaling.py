@@ -26,6 +26,16 @@ class DeviceBatch(NamedTuple):
     scalings: DeviceArray  # (series, channels, 3); the mean is NaN where the channel holds a gap
 
 
+class Work(NamedTuple):
+    """What a distance kernel reads and writes."""
+
+    left: DeviceBatch
+    right: DeviceBatch
+    pairs: DeviceArray  # (pairs, 2): an index into each batch
+    normalize: bool
+    distances: DeviceArray
+
+
 def to_card(batch: Batch, normalize: bool) -> DeviceBatch:
     resident = DeviceBatch(
         upload(batch.values),

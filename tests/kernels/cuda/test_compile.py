@@ -35,6 +35,7 @@ def array(dimensions, dtype=np.float64):
 
 BATCH = scaling.DeviceBatch(array(2, np.float32), array(2, np.int64), array(3))
 PAIRS = array(2, np.int32)
+WORK = scaling.Work(BATCH, BATCH, PAIRS, True, array(1))
 SIDE = profile_kernel.Side(
     array(2), array(2), array(3), array(1), array(1, bool), array(1, np.int64), array(1)
 )
@@ -44,7 +45,7 @@ SIDE = profile_kernel.Side(
     ("kernel", "arguments"),
     [
         (scaling.find_scalings, (*BATCH, True)),
-        (euclidean.euclidean_pairs, (BATCH, BATCH, PAIRS, True, array(1))),
+        (euclidean.euclidean_pairs, (WORK,)),
         (distances.list_pairs, (PAIRS, 1, 1, True)),
         (distances.mirror_pairs, (PAIRS, array(1), 1, array(1))),
         (profile_kernel.settle, (SIDE, SIDE, True, array(1), array(1))),
@@ -55,14 +56,18 @@ def test_small_kernels_compile(ptx, kernel, arguments):
     assert "st.global" in ptx(kernel, *arguments)
 
 
-@pytest.mark.parametrize(("dtype", "several_channels"), [(np.float32, False), (np.float64, True)])
-def test_dtw_compiles_with_its_tile_in_registers(ptx, dtype, several_channels):
-    floats, plan = array(1, dtype), dtw_kernel.Plan(1, True, 1, 1, 1.0)
-    code = ptx(
-        dtw_kernel.dtw_pairs, BATCH, BATCH, PAIRS, plan, floats, floats if several_channels else None, floats
-    )
+@pytest.mark.parametrize(
+    ("kernel", "scratch"),
+    [
+        (dtw_kernel.dtw_one_channel, [array(1, np.float32)]),
+        (dtw_kernel.dtw_channels, [array(1), array(1)]),
+    ],
+    ids=["float32, one channel", "float64, several"],
+)
+def test_dtw_compiles_with_its_tile_in_registers(ptx, kernel, scratch):
+    code = ptx(kernel, WORK, dtw_kernel.Plan(1, 1, 1, 1.0), *scratch)
     assert ".local" not in code
-    assert code.count(f"fma.rn.f{8 * floats.itemsize}") >= dtw_kernel.ROWS * dtw_kernel.COLUMNS
+    assert code.count(f"fma.rn.f{8 * scratch[0].itemsize}") >= dtw_kernel.ROWS * dtw_kernel.COLUMNS
 
 
 @pytest.mark.parametrize(("channels", "normalize"), [(1, True), (3, False)])
