@@ -44,7 +44,9 @@ def too_small(budget: float, needed: float, work: str) -> MemoryError:
 
 
 def upload(array: NDArray[Any]) -> DeviceArray:
-    return cuda.to_device(np.ascontiguousarray(array))
+    # The round trip resets strides. Given the zero stride of `values[:, None]`, numba-cuda walks the rows
+    # in Python.
+    return cuda.to_device(array.ravel().reshape(array.shape))
 
 
 def ceil_div(count: int, size: int) -> int:
