@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from numba import config, cuda
 from numpy.typing import NDArray
 

@@ -71,7 +71,8 @@ def distance_matrix(
         if band is None:
             _check_lengths(rows.lengths, others.lengths[:1])
             _check_lengths(rows.lengths[:1], others.lengths)
-        request.fill(matrix, rows, others)
+        left = rows.select(range(len(rows)))
+        request.fill(matrix, left, left if others is rows else others.select(range(len(others))))
     return matrix
 
 

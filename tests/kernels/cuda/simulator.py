@@ -4,6 +4,7 @@ import os
 import sys
 import warnings
 from contextlib import ExitStack
+from functools import partial
 from unittest import mock
 
 import numpy as np
@@ -17,9 +18,16 @@ def start():
     # The simulator polls its threads in a busy loop, which otherwise holds the GIL for 5 ms a barrier.
     sys.setswitchinterval(1e-4)
 
+    from numba import cuda
     from numba.cuda.simulator.kernelapi import FakeCUDAShared
 
     FakeCUDAShared.array = _shared_array
+    cuda.to_device = partial(_to_device, cuda.to_device)
+
+
+def _to_device(to_device, array):
+    assert 0 not in array.strides, "on a card, numba-cuda would walk this array row by row in Python"
+    return to_device(array)
 
 
 def _shared_array(memory, shape, dtype):

@@ -122,6 +122,9 @@ def test_only_the_listed_windows_of_a_long_stretch_need_to_fit(simulate, rng, ba
     found = simulate(pair_distances, *batches, pairs, band=band, memory_budget=30_000)
     expected = [naive.distance(query, stretch[offset : offset + 12], band) for offset in offsets]
     np.testing.assert_allclose(found, expected, rtol=1e-12)
+    one_window = Batch.of_windows(stretch, offsets[:1], 12)
+    found = simulate(distance_matrix, one_window, batches[0], band=band, memory_budget=30_000)
+    np.testing.assert_allclose(found, [expected[:1]], rtol=1e-12)
 
 
 def test_pairs_beyond_the_budget_go_in_pieces(simulate, rng):
