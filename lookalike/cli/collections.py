@@ -47,9 +47,7 @@ def list_collections(
 @app.command()
 def create(
     name: CollectionName,
-    length: Annotated[
-        int | None, typer.Option(help="The samples in each series. Without it, any number.")
-    ] = None,
+    length: Annotated[int | None, typer.Option(help="The samples in each series. Without it, any number.")] = None,
     channels: Annotated[str | None, typer.Option(help="Their number, or their names between commas.")] = None,
     normalize: Annotated[
         bool | None,
@@ -68,8 +66,7 @@ def create(
     lookalike.connect(url, api_key, data_dir=data_dir).create_collection(
         name,
         length,
-        channels=channels
-        and (int(channels) if channels.isdecimal() else [*map(str.strip, channels.split(","))]),
+        channels=channels and (int(channels) if channels.isdecimal() else [*map(str.strip, channels.split(","))]),
         normalize=normalize,
         detrend=detrend,
         representation=representation,

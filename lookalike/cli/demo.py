@@ -32,15 +32,9 @@ _SHORTLIST = 200
 
 
 def demo(
-    folder: Annotated[
-        Path | None, typer.Argument(help="Your own WFDB records, in place of the sample.")
-    ] = None,
-    once: Annotated[
-        bool, typer.Option("--once", help="Exit at the end, and leave no server running.")
-    ] = False,
-    channel: Annotated[
-        str | None, typer.Option(help="The lead, by name. By default one that all share.")
-    ] = None,
+    folder: Annotated[Path | None, typer.Argument(help="Your own WFDB records, in place of the sample.")] = None,
+    once: Annotated[bool, typer.Option("--once", help="Exit at the end, and leave no server running.")] = False,
+    channel: Annotated[str | None, typer.Option(help="The lead, by name. By default one that all share.")] = None,
     port: Port = DEFAULT_PORT,
     grpc_port: GrpcPort = DEFAULT_GRPC_PORT,
     database_url: DatabaseUrl = None,
@@ -56,9 +50,7 @@ def demo(
         if not addresses:
             say(f"Starting PostgreSQL and the server in {directory}. The first start compiles the kernels.")
             ports = {"port": _free_or_any(port), "grpc_port": _free_or_any(grpc_port)}
-            server = stack.enter_context(
-                started(directory, database_url=database_url, api_key=api_key, **ports)
-            )
+            server = stack.enter_context(started(directory, database_url=database_url, api_key=api_key, **ports))
             addresses = server.addresses
         client = stack.enter_context(lookalike.connect(addresses.grpc, api_key, data_dir=directory))
         name, request = _show_search(client, folder, channel)
@@ -66,9 +58,7 @@ def demo(
         key = "$LOOKALIKE_API_KEY" if api_key else f"$(cat {shlex.quote(str(directory / KEY_FILE))})"
         place = f" --data-dir {shlex.quote(str(directory))}" if data_dir else ""
         say()
-        say(
-            f"The same search over REST{f', once `lookalike serve{place}` is running' * (once and not shared)}:"
-        )
+        say(f"The same search over REST{f', once `lookalike serve{place}` is running' * (once and not shared)}:")
         say(
             f'  curl -H "Authorization: Bearer {key}" {addresses.rest}/v1/collections/{name}/search '
             f"-d {shlex.quote(json.dumps(request))}"
@@ -79,9 +69,7 @@ def demo(
             wait_for_interrupt()
 
 
-def _show_search(
-    client: "lookalike.Client", folder: Path | None, channel: str | None
-) -> tuple[str, dict[str, Any]]:
+def _show_search(client: "lookalike.Client", folder: Path | None, channel: str | None) -> tuple[str, dict[str, Any]]:
     from lookalike.cli.sparkline import sparkline
 
     # Each folder and lead has its own collection, so that no run mixes with or overwrites another.
@@ -89,9 +77,7 @@ def _show_search(
     if folder:
         name = "demo-" + hashlib.sha256(repr((str(folder.resolve()), channel)).encode()).hexdigest()[:8]
     else:
-        say(
-            "The ECG is five minutes of MIT-BIH record 208 (Moody and Mark, from PhysioNet, under ODC-By 1.0)."
-        )
+        say("The ECG is five minutes of MIT-BIH record 208 (Moody and Mark, from PhysioNet, under ODC-By 1.0).")
     summary = ingest_beats(client, name, [folder or SAMPLE_FOLDER], _BEAT_SAMPLES, channel)
     print_summary(summary)
     if summary.stored < 2:
@@ -107,9 +93,7 @@ def _show_search(
         say(f"{title}: {series.id}  {describe_metadata(series.metadata)}")
         print("\n".join(sparkline(series.values)))
     say()
-    say(
-        f"Where the odd one has been seen before{', in other records, two each' * (len(summary.records) > 1)}:"
-    )
+    say(f"Where the odd one has been seen before{', in other records, two each' * (len(summary.records) > 1)}:")
     print_result(beats.search(id=odd_id, with_values=True, **request))
     return name, {"id": odd_id, **request}
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated
@@ -39,18 +40,14 @@ def ingest(
     collection: CollectionName,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="WFDB records, or folders of them.")],
     beats: Annotated[int, typer.Option(min=2, help="Store this many samples around each heartbeat.")],
-    channel: Annotated[
-        str | None, typer.Option(help="The lead, by name. By default one that all share.")
-    ] = None,
+    channel: Annotated[str | None, typer.Option(help="The lead, by name. By default one that all share.")] = None,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,
     data_dir: DataDir = None,
 ) -> None:
     """Cut ECG records into heartbeats and store them, making the collection if need be."""
-    summary = ingest_beats(
-        lookalike.connect(url, api_key, data_dir=data_dir), collection, paths, beats, channel
-    )
+    summary = ingest_beats(lookalike.connect(url, api_key, data_dir=data_dir), collection, paths, beats, channel)
     print_json(vars(summary)) if as_json else print_summary(summary)
     if summary.failed:
         raise typer.Exit(1)
@@ -68,18 +65,15 @@ def ingest_beats(
 
     records = find_records(paths)
     summary = Summary(name, choose_channel(records, channel))
-    try:
+    target: lookalike.Collection | None = None
+    with suppress(NotFoundError):
         target = client.collection(name)
-    except NotFoundError:
-        target = None
-    else:
+    if target:
         leads = sorted({record.channel(summary.channel).name for record in records})
         _check_fit(target, length, [record.name for record in records], leads)
 
     console = Console(stderr=True)
-    for record in track(
-        records, "Storing beats", console=console, transient=True, disable=not console.is_terminal
-    ):
+    for record in track(records, "Storing beats", console=console, transient=True, disable=not console.is_terminal):
         try:
             beats = cut_beats(record, summary.channel, length)
             if not beats.ids:
@@ -116,16 +110,12 @@ def _check_fit(target: "lookalike.Collection", length: int, records: list[str], 
 def print_summary(summary: Summary) -> None:
     records = f"{len(summary.records)} record{'s' * (len(summary.records) != 1)}"
     replaced = f" ({summary.replaced:,} were there already, and were replaced)" if summary.replaced else ""
-    say(
-        f"Stored {summary.stored:,} beats from lead {summary.channel} of {records} in {summary.collection}{replaced}."
-    )
+    say(f"Stored {summary.stored:,} beats from lead {summary.channel} of {records} in {summary.collection}{replaced}.")
     if summary.labels:
         say("Labels: " + ", ".join(f"{label} {count:,}" for label, count in summary.labels.most_common()))
     if summary.detected:
         say(f"Beats were detected, and so have no label, in {', '.join(summary.detected)}.")
-    if skipped := [
-        f"{count:,} {_SKIP_REASONS[reason]}" for reason, count in summary.skipped.items() if count
-    ]:
+    if skipped := [f"{count:,} {_SKIP_REASONS[reason]}" for reason, count in summary.skipped.items() if count]:
         say(f"Skipped {', '.join(skipped)}.")
     if len(summary.rates) > 1:
         rates = ", ".join(f"{rate:g}" for rate in summary.rates)

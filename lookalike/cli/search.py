@@ -19,23 +19,17 @@ def search(
     query: Annotated[
         Path | None, typer.Argument(help="A file: .npy, a JSON array, or plain numbers. - is standard input.")
     ] = None,
-    series_id: Annotated[
-        str | None, typer.Option("--id", help="Search with a stored series, not a file.")
-    ] = None,
+    series_id: Annotated[str | None, typer.Option("--id", help="Search with a stored series, not a file.")] = None,
     k: Annotated[int | None, typer.Option("--k", "-k", help="How many to find.")] = None,
     max_distance: Annotated[float | None, typer.Option(help="Find everything this near.")] = None,
     filter: Filter = None,
-    group_by: Annotated[
-        str | None, typer.Option(help="Keep the best few for each value of this field.")
-    ] = None,
+    group_by: Annotated[str | None, typer.Option(help="Keep the best few for each value of this field.")] = None,
     per_group: Annotated[int | None, typer.Option(help="How many for each value.")] = None,
     exclude_same: Annotated[
         str | None, typer.Option(help="Leave out series that share the stored query's value of this field.")
     ] = None,
     many: Annotated[bool, typer.Option("--many", help="Each row of the file is a query.")] = False,
-    shapes: Annotated[
-        bool, typer.Option("--shapes", help="Draw each match; with --json, give its values.")
-    ] = False,
+    shapes: Annotated[bool, typer.Option("--shapes", help="Draw each match; with --json, give its values.")] = False,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,

@@ -49,9 +49,7 @@ def get(
     if as_json:
         print_json(series)
     else:
-        print(
-            "\n".join(" ".join(map(repr, row)) for row in series.values.reshape(series.length, -1).tolist())
-        )
+        print("\n".join(" ".join(map(repr, row)) for row in series.values.reshape(series.length, -1).tolist()))
 
 
 @app.command("list")
@@ -71,9 +69,7 @@ def list_series(
     if as_json:
         print_json(page)
         return
-    print_table(
-        ("id", "length", "metadata"), ((s.id, s.length, describe_metadata(s.metadata)) for s in page.series)
-    )
+    print_table(("id", "length", "metadata"), ((s.id, s.length, describe_metadata(s.metadata)) for s in page.series))
     if page.cursor:
         say("There are more: give the last id as --cursor.")
 

@@ -3,7 +3,6 @@
 import logging
 import os
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -27,9 +26,6 @@ DatabaseUrl = Annotated[
 ]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="For REST; 0 takes any free port.")]
 GrpcPort = Annotated[int, typer.Option(min=0, max=65535, help="For gRPC; 0 takes any free port.")]
-
-# Python's default of 5 ms lets one busy thread hold up every query, and starve a load's COPY.
-_SWITCH_SECONDS = 0.0005
 
 
 def serve(
@@ -70,10 +66,11 @@ def started(directory: Path, **settings: Any) -> Iterator["Server"]:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
             signal.signal(number, signal.default_int_handler)
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    from lookalike.server.process import tune_interpreter
     from lookalike.server.running import Settings, running
 
     with running(Settings(directory, **settings)) as server:
+        tune_interpreter()
         yield server
 
 

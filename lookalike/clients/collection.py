@@ -1,6 +1,8 @@
 """A collection, as the Python client sees it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -11,13 +13,15 @@ from lookalike.model import operations
 from lookalike.model.arrays import as_array
 from lookalike.model.collections import CollectionInfo
 from lookalike.model.errors import InvalidInputError, LimitExceededError
-from lookalike.model.limits import MAX_BATCH_QUERIES, MAX_PAGE_SERIES
+from lookalike.model.limits import MAX_PAGE_SERIES
 from lookalike.model.operations import Answered, Asked, Operation
 from lookalike.model.search import SearchResult
 from lookalike.model.series import Changed, Page, Series, Stored, Upsert
 
 Json = dict[str, Any]
 Ids = Iterable[str] | Iterable[int]
+
+_QUERIES_A_REQUEST = 256
 
 
 class Collection:
@@ -159,15 +163,19 @@ class Collection:
         def search_span(start: int, stop: int) -> list[SearchResult]:
             try:
                 return self._ask(operations.SEARCH_MANY, options | {name: asked[start:stop]}).results
-            except LimitExceededError:
-                if stop - start == 1:
-                    raise
+            except InvalidInputError as error:
+                # The server counts queries from the start of its request.
+                message, named = re.subn(r"^query (\d+)", lambda n: f"query {start + int(n[1])}", str(error))
+                if named or stop - start == 1 or not isinstance(error, LimitExceededError):
+                    raise type(error)(message) from None
             return search_span(start, (start + stop) // 2) + search_span((start + stop) // 2, stop)
 
-        query_bytes = getattr(asked[:1], "nbytes", 1) or 1
-        step = max(1, min(MAX_BATCH_QUERIES, 4 * PART_BYTES // query_bytes))
-        spans = ((start, min(start + step, len(asked))) for start in range(0, len(asked), step))
-        return [result for span in spans for result in search_span(*span)]
+        step = max(1, min(_QUERIES_A_REQUEST, PART_BYTES // (getattr(asked[:1], "nbytes", 0) or 1)))
+        starts = range(0, len(asked), step)
+        # With two requests under way, the server works on one while the other's reply is being read.
+        with ThreadPoolExecutor(2) as senders:
+            replies = senders.map(search_span, starts, [*starts[1:], len(asked)])
+            return [result for reply in replies for result in reply]
 
     def _ask(self, operation: Operation[Asked, Answered], arguments: Json) -> Answered:
         return self._transport.ask(operation, arguments | {"collection": self.name})
@@ -185,8 +193,6 @@ class Collection:
                 raise
         halves = []
         for half in (slice(len(chosen) // 2), slice(len(chosen) // 2, None)):
-            rows = (
-                {"metadata": fields["metadata"][half]} if isinstance(fields.get("metadata"), Sequence) else {}
-            )
+            rows = {"metadata": fields["metadata"][half]} if isinstance(fields.get("metadata"), Sequence) else {}
             halves.append(self._change(operation, chosen[half], fields | rows))
         return Changed(count=halves[0].count + halves[1].count, version=halves[1].version)

@@ -31,9 +31,7 @@ def load_parts(collection: str, values: Any, ids: Any, metadata: Any) -> Iterato
     if not isinstance(values, np.ndarray | Sequence):
         values = np.asarray(values) if hasattr(values, "__array__") else list(values)
     if (isinstance(values, np.ndarray) and not values.ndim) or (len(values) and np.isscalar(values[0])):
-        raise InvalidInputError(
-            "values must hold several series, as (series, length); for one, pass [values]"
-        )
+        raise InvalidInputError("values must hold several series, as (series, length); for one, pass [values]")
     ids = None if ids is None else as_ids(ids)
     if metadata is not None:
         metadata = [metadata] * len(values) if isinstance(metadata, dict) else list(metadata)
@@ -43,15 +41,13 @@ def load_parts(collection: str, values: Any, ids: Any, metadata: Any) -> Iterato
 
     def parts_of(block: NDArray[Any], start: int) -> Iterator[dict[str, Any]]:
         span = slice(start, start + len(block))
-        rows = None if metadata is None else [{} if row is None else row for row in metadata[span]]
+        rows: list[Any] | None = None if metadata is None else [{} if row is None else row for row in metadata[span]]
         if len(block) > 1 and _json_bytes(rows) > PART_BYTES:
             yield from parts_of(block[: len(block) // 2], start)
             yield from parts_of(block[len(block) // 2 :], start + len(block) // 2)
             return
         # Only a recording can be this long. It goes in pieces.
-        samples = max(
-            1, PART_BYTES * block.shape[1] // block.nbytes if block.nbytes > PART_BYTES else block.shape[1]
-        )
+        samples = max(1, PART_BYTES * block.shape[1] // block.nbytes if block.nbytes > PART_BYTES else block.shape[1])
         yield {"batch": {"ids": ids[span] if ids else [], "values": block[:, :samples], "metadata": rows}}
         for offset in range(samples, block.shape[1], samples):
             yield {"continuation": block[0, offset : offset + samples]}
@@ -79,9 +75,7 @@ def _blocks(values: Any, ids: list[str] | None) -> Iterator[tuple[int, NDArray[A
         try:
             return as_array(given)
         except ValueError as error:
-            raise InvalidInputError(
-                f"series {quoted(str(ids[number])) if ids else number}: {error}"
-            ) from None
+            raise InvalidInputError(f"series {quoted(str(ids[number])) if ids else number}: {error}") from None
 
     def series_a_part(one: NDArray[Any]) -> int:
         return max(1, min(_PART_SERIES, PART_BYTES // max(1, one.nbytes)))

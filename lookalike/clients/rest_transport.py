@@ -43,15 +43,11 @@ class RestTransport(Transport):
     def close(self) -> None:
         self._pool.close()
 
-    def _send(
-        self, operation: Operation[Asked, Answered], request: Asked, body: bytes | Relay | None
-    ) -> Answered:
+    def _send(self, operation: Operation[Asked, Answered], request: Asked, body: bytes | Relay | None) -> Answered:
         fields = vars(request)
         path = self._prefix + operation.path.format(collection=quote(fields.get("collection", "")))
         if body is None:
-            query = {
-                name: value for name, value in fields.items() if name != "collection" and value is not None
-            }
+            query = {name: value for name, value in fields.items() if name != "collection" and value is not None}
             path += f"?{urlencode(query)}"
         content_type = "application/x-ndjson" if operation.streamed else "application/json"
         headers = self._headers | {"Content-Type": content_type}

@@ -18,9 +18,7 @@ def read_numbers(path: Path) -> NDArray[Any]:
     try:
         if path.suffix.lower() == ".npy":
             return as_array(np.load(path, allow_pickle=False))
-        text = (
-            (sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()).decode("utf-8-sig").strip()
-        )
+        text = (sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()).decode("utf-8-sig").strip()
         if not text:
             raise ValueError("it is empty")
         if text.startswith("["):

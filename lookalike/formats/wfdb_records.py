@@ -170,9 +170,7 @@ def _describe(name: str, header: Path, fields: Any) -> Record:
         with _reading(header):
             fields = wfdb.read_multi_segment_headers(header).signal_header
     channels = tuple(
-        Channel(
-            signal.name or f"signal {index}", signal.units or "mV", rate * (signal.samples_per_frame or 1)
-        )
+        Channel(signal.name or f"signal {index}", signal.units or "mV", rate * (signal.samples_per_frame or 1))
         for index, signal in enumerate(fields.signals if fields else ())
     )
     return Record(name, header, rate, channels)

@@ -39,9 +39,7 @@ def find_candidates(scopes: Sequence[Scope], series: Floats, queries: Queries, q
     found = []
     for scope in scopes:
         segment = scope.segment
-        if segment.packing and scope.admitted > max(
-            min(_FEW_SERIES, len(segment) // 8), len(segment) // (8 * LANES)
-        ):
+        if segment.packing and scope.admitted > max(min(_FEW_SERIES, len(segment) // 8), len(segment) // (8 * LANES)):
             found.append(_walk(scope, series.reshape(len(series), -1), codes, queries, quota))
             if not queries.work[:, GAVE_UP].any():
                 continue
@@ -54,7 +52,7 @@ def find_candidates(scopes: Sequence[Scope], series: Floats, queries: Queries, q
     if len(found) == 1:
         return found[0]
     # Each place was searched with the radius known at the time, so some of its candidates are now ruled out.
-    candidates = np.frombuffer(bytearray().join(found), CANDIDATE)
+    candidates = np.frombuffer(bytearray().join([each.data for each in found]), CANDIDATE)
     candidates = candidates.take(candidates["query"].argsort())
     return candidates[: thin_out_each_query(candidates, quota, queries.radii)]
 
@@ -63,7 +61,7 @@ def _walk(scope: Scope, series: Floats, codes: Codes, queries: Queries, quota: Q
     assert scope.segment.packing
     representation, axes, tree = scope.segment.packing
     placed = place(series, representation.project(series), np.zeros(len(series)), axes)
-    patience = max(_LEAST_PATIENCE, len(scope.segment) // 64, 4 * quota.k)
+    patience = max(_LEAST_PATIENCE, len(scope.segment) // 32, 4 * quota.k)
     arguments = (tree, scope.segment.codes, scope.rows, placed, codes, queries, quota, patience)
     return _collect(partial(walk_tree, *arguments), queries, quota)
 

@@ -53,10 +53,7 @@ def load_view(folder: Path) -> View | None:
         return None
     try:
         facts, masks = read_arrays(folder / _MANIFEST)
-        parts = {
-            name: Part(_load_segment(folder / name), alive, count_bits(alive))
-            for name, alive in masks.items()
-        }
+        parts = {name: Part(_load_segment(folder / name), alive, count_bits(alive)) for name, alive in masks.items()}
     except (OSError, ValueError) as error:
         logger.warning("The saved index in %s is unusable, and will be rebuilt: %s", folder, error)
         return None
@@ -95,8 +92,8 @@ def write_arrays(path: Path, facts: dict[str, Any], arrays: Arrays) -> None:
     checksum, draft = xxhash.xxh3_128(), path.with_suffix(".draft")
     with draft.open("wb") as file:
         file.seek(_PREFIX.size)
-        for piece in (header, *(array.reshape(-1).view(np.uint8).data for array in arrays.values())):
-            for written in (piece, bytes(-(file.tell() + len(piece)) % _ALIGNMENT)):
+        for piece in (memoryview(header), *(array.reshape(-1).view(np.uint8).data for array in arrays.values())):
+            for written in (piece, memoryview(bytes(-(file.tell() + len(piece)) % _ALIGNMENT))):
                 checksum.update(written)
                 file.write(written)
         file.seek(0)

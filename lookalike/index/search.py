@@ -43,9 +43,7 @@ class Answers(NamedTuple, Generic[Record]):
     verify_seconds: float
 
 
-def search(
-    space: Space, scopes: Sequence[Scope], question: Question, fetch: Fetch[Record]
-) -> Answers[Record]:
+def search(space: Space, scopes: Sequence[Scope], question: Question, fetch: Fetch[Record]) -> Answers[Record]:
     """`fetch` is called at least once, even for no keys, so that it can check the index's version."""
     started = perf_counter()
     series, quota = space.prepare(question.values), question.quota
@@ -75,9 +73,7 @@ def search(
     hits = [_best(each, quota) for each in hits]
     leaves_read, codes_read = work[:, LEAVES_READ].tolist(), work[:, CODES_READ].tolist()
     verify_seconds = perf_counter() - filtered - fetch_seconds
-    return Answers(
-        hits, leaves_read, codes_read, raw_reads, filtered - started, fetch_seconds, verify_seconds
-    )
+    return Answers(hits, leaves_read, codes_read, raw_reads, filtered - started, fetch_seconds, verify_seconds)
 
 
 def _best(hits: list[tuple[float, Record, int]], quota: Quota) -> list[tuple[float, Record, int]]:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.kernels.jit import inline, kernel
+from lookalike.kernels.jit import inline, kernel, minus
 from lookalike.kernels.lanes import DOT_STRIDE, integer_dot
 from lookalike.kernels.series import Floats, extremes
 
@@ -55,12 +55,12 @@ def _round_to_codes(series: Floats, top_code: int, values: NDArray[Any], scales:
         for channel in range(series.shape[1]):
             samples, code = series[row, channel], values[row, channel]
             low, high = extremes(samples)
-            origin = low + (high - low) / 2
-            step = max((high - origin) / top_code, (origin - low) / top_code, NEGLIGIBLE)
+            origin = minus(high, minus(high, low) / 2)
+            step = max(minus(high, origin) / top_code, minus(origin, low) / top_code, NEGLIGIBLE)
             per_step = 1 / step
             total = squares = error = 0.0
             for i in range(samples.size):
-                exact = (samples[i] - origin) * per_step
+                exact = minus(samples[i], origin) * per_step
                 rounded = np.rint(exact)
                 code[i] = np.int32(rounded)
                 total += rounded
@@ -106,7 +106,7 @@ def code_bounds(queries: Codes, query: int, rows: Codes, row: int) -> tuple[floa
             (row * channels + channel) * padded,
             padded,
         )
-        shift = ours.origin - theirs.origin
+        shift = minus(ours.origin, theirs.origin)
         energy = rows.length * shift**2 + ours.step**2 * ours.squares + theirs.step**2 * theirs.squares
         drift = ours.step * ours.total - theirs.step * theirs.total
         squared += energy + 2 * (shift * drift - ours.step * theirs.step * dot)

@@ -18,3 +18,9 @@ nan_free_kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath=_RE
 
 # For helpers of a hot loop. They cannot allocate, so they skip the atomic reference count on each array.
 inline = njit(nogil=True, error_model="numpy", fastmath=_REORDER, forceinline=True, _nrt=False)
+
+
+@njit(fastmath=False, forceinline=True)
+def minus(left: float, right: float) -> float:
+    """A subtraction that is never reordered. Take a large offset away with this, or it may come back."""
+    return left - right

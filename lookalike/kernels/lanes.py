@@ -64,9 +64,7 @@ def _lane_by_lane(result: Any, build: Callable[[Any, Any, Any], Any]) -> Any:
 
 
 def _define_operator(symbol: Any, instruction: str) -> None:
-    apply = _lane_by_lane(
-        _lanes, lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"])
-    )
+    apply = _lane_by_lane(_lanes, lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"]))
 
     @overload(symbol)
     def _(left: Any, right: Any) -> Any:
@@ -86,9 +84,7 @@ _define_operator(operator.mul, "fmul")
 larger = _lane_by_lane(_lanes, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 
 # A uint64 with a bit set for each lane where the left side is at most the right.
-at_most = _lane_by_lane(
-    types.uint64, lambda builder, a, b: builder.bitcast(builder.fcmp_ordered("<=", a, b), _LONG)
-)
+at_most = _lane_by_lane(types.uint64, lambda builder, a, b: builder.bitcast(builder.fcmp_ordered("<=", a, b), _LONG))
 
 
 @intrinsic

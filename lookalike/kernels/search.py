@@ -24,14 +24,15 @@ from lookalike.kernels.lanes import (
     zero_lanes,
 )
 from lookalike.kernels.series import Floats
-from lookalike.kernels.tree import BOX_COORDINATES, SINGLE_ROUNDING, Placed, Singles, Slots, Tree
+from lookalike.kernels.tree import SINGLE_ROUNDING, Placed, Singles, Slots, Tree
 
 OVERFLOW = -1
 # The columns of `Queries.work`.
 LEAVES_READ, CODES_READ, GAVE_UP = range(3)
 
 _CACHE_LINE = 64
-_LEAVES_AHEAD = 8
+_LEAVES_AHEAD = 16
+_COORDINATES_AHEAD = 24  # Most leaves are ruled out by then.
 _CODES_AHEAD = 24
 _ONE = np.uint64(1)
 
@@ -206,7 +207,7 @@ def _prefetch_leaf(tree: Tree, leaf: int) -> None:
     dimensions = tree.coefficients.shape[1]
     for place in range(0, tree.frames.shape[1] + _CACHE_LINE // 4, _CACHE_LINE // 4):
         prefetch(tree.frames, leaf * tree.frames.shape[1] + place)
-    for c in range(min(dimensions, BOX_COORDINATES)):
+    for c in range(min(dimensions, _COORDINATES_AHEAD)):
         prefetch(tree.coefficients, (leaf * dimensions + c) * LANES)
 
 
@@ -227,9 +228,7 @@ def _near_in_leaf(tree: Tree, leaf: int, point: Singles, reach: float, admitted:
 
 
 @inline
-def _queue(
-    codes: Codes, rows: Rows, block: int, slots: np.uint64, kin: int, pending: Slots, waiting: int
-) -> int:
+def _queue(codes: Codes, rows: Rows, block: int, slots: np.uint64, kin: int, pending: Slots, waiting: int) -> int:
     channels, padded = codes.values.shape[1:]
     while slots:
         slot = block * LANES + lowest_bit(slots)

@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.kernels.jit import kernel, nan_free_kernel
+from lookalike.kernels.jit import kernel, minus, nan_free_kernel
 
 Floats = NDArray[np.float64]
 
@@ -28,7 +28,7 @@ def extremes(values: Floats) -> tuple[float, float]:
 @kernel
 def _shift_and_scale(values: Floats, shift: float, scale: float) -> None:
     for i in range(values.size):
-        values[i] = (values[i] - shift) * scale
+        values[i] = minus(values[i], shift) * scale
 
 
 @kernel
@@ -78,9 +78,7 @@ def detrend_rows(rows: Floats) -> None:
 
 
 @kernel
-def pair_distances(
-    queries: Floats, rows: Floats, query_of: NDArray[np.int64], row_of: NDArray[np.int64]
-) -> Floats:
+def pair_distances(queries: Floats, rows: Floats, query_of: NDArray[np.int64], row_of: NDArray[np.int64]) -> Floats:
     """The Euclidean distance of each listed pair, between flattened series."""
     distances = np.empty(query_of.size)
     for pair in range(query_of.size):

@@ -20,6 +20,4 @@ def upgrade(connection: Connection) -> None:
     try:
         command.upgrade(config, "head")
     except CommandError as error:
-        raise UnavailableError(
-            f"the database was written by a newer Lookalike; upgrade this one ({error})"
-        ) from None
+        raise UnavailableError(f"the database was written by a newer Lookalike; upgrade this one ({error})") from None

@@ -43,9 +43,7 @@ def as_array(given: Any) -> NDArray[Any]:
     if array.dtype.kind not in _NUMBER_KINDS:
         for position, value in np.ndenumerate(np.asarray(given, object)):
             if value is not None and not isinstance(value, int | float | np.integer | np.floating):
-                raise ValueError(
-                    f"{str(value)[:40]!r} at position {format_position(position)} is not a number"
-                )
+                raise ValueError(f"{str(value)[:40]!r} at position {format_position(position)} is not a number")
     dtype = DTYPES["float32" if array.dtype.name == "float32" else "float64"]
     try:
         array = array.astype(dtype, copy=False)
@@ -90,9 +88,7 @@ def _why_ragged(rows: Any) -> str:
     sizes = [len(row) if hasattr(row, "__len__") else None for row in rows]
     for position, size in enumerate(sizes):
         if size != sizes[0]:
-            this, first = (
-                "is a number" if each is None else f"has {each} values" for each in (size, sizes[0])
-            )
+            this, first = ("is a number" if each is None else f"has {each} values" for each in (size, sizes[0]))
             return f"rows are ragged: row {position} {this}, and row 0 {first}"
     return "rows are ragged: they differ in their number of channels"
 

@@ -39,16 +39,12 @@ class Request(Document):
 
     @classmethod
     def _describe(cls, error: ErrorDetails) -> str:
-        place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in error["loc"]).lstrip(
-            "."
-        )
+        place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in error["loc"]).lstrip(".")
         if error["type"] == "extra_forbidden":
             known = f"; the fields are {', '.join(cls.model_fields)}" if len(error["loc"]) == 1 else ""
             return f'unknown field "{place}"{known}'
         if error["type"] == "string_pattern_mismatch":
-            return (
-                f"{place}: a name holds letters, digits, _, . and -, and begins with neither of the last two"
-            )
+            return f"{place}: a name holds letters, digits, _, . and -, and begins with neither of the last two"
         message = error["msg"].removeprefix("Value error, ")
         return f"{place}: {message}" if place else message
 

@@ -22,9 +22,7 @@ def _name_channels(channels: Any) -> Any:
     return [str(number) for number in range(channels)] if channels > 1 else []
 
 
-Channels = Annotated[
-    list[Name], Field(max_length=MAX_CHANNELS), BeforeValidator(_name_channels, list[str] | int)
-]
+Channels = Annotated[list[Name], Field(max_length=MAX_CHANNELS), BeforeValidator(_name_channels, list[str] | int)]
 
 
 class CollectionSettings(Document):

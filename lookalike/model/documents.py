@@ -1,13 +1,15 @@
 """Ids and JSON, checked for what PostgreSQL can store."""
 
 import math
+from collections import Counter
+from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
 import orjson
 from pydantic import AfterValidator, Field
 
-from lookalike.model.errors import LimitExceededError
+from lookalike.model.errors import InvalidInputError, LimitExceededError
 from lookalike.model.limits import MAX_ID_BYTES, MAX_JSON_DEPTH
 
 Value = TypeVar("Value")
@@ -38,6 +40,10 @@ def check_id(series_id: str) -> str:
     return check_text(series_id)
 
 
+def repeated_id(ids: Iterable[str]) -> InvalidInputError:
+    return InvalidInputError(f"id {quoted(Counter(ids).most_common(1)[0][0])} is given more than once")
+
+
 def _check_ids(ids: list[str]) -> list[str]:
     # A look at all of them at once settles the usual case.
     if not all(ids) or b"\0" in "".join(ids).encode() or max(map(len, ids), default=0) > MAX_ID_BYTES // 4:
@@ -53,11 +59,7 @@ def check_json(value: Value) -> Value:
         raise ValueError(f"cannot be stored as JSON: {error}") from None
     # Infinity is written as null, and nesting shows as brackets beyond those of a list of flat objects.
     flat_brackets = 1 + len(value) if isinstance(value, list) else 1
-    if (
-        b"null" in text
-        or b"\\u0000" in text
-        or text.count(b"{") + text.count(b"[") > flat_brackets + MAX_JSON_DEPTH
-    ):
+    if b"null" in text or b"\\u0000" in text or text.count(b"{") + text.count(b"[") > flat_brackets + MAX_JSON_DEPTH:
         _check_members(value, MAX_JSON_DEPTH + isinstance(value, list))
     return value
 

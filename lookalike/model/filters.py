@@ -54,9 +54,7 @@ def _parse_field(field: str, value: Any) -> Condition:
 
 def _parse_test(field: str, operator: str, operand: Any) -> Condition:
     if operator not in _OPERATORS:
-        raise ValueError(
-            f"unknown operator {quoted(operator)} on {quoted(field)}; use {' '.join(_OPERATORS)}"
-        )
+        raise ValueError(f"unknown operator {quoted(operator)} on {quoted(field)}; use {' '.join(_OPERATORS)}")
     if operator == "$not":
         return _negated(_parse_field(field, operand))
     if operator == "$exists":
@@ -94,12 +92,8 @@ def _count_terms(condition: Condition) -> int:
 def _check_filter(document: dict[str, Any]) -> dict[str, Any]:
     plain: dict[str, Any] = orjson.loads(dump_json(check_json(document)))  # Tuples and numpy values too.
     if (terms := _count_terms(parse_filter(plain))) > MAX_FILTER_TERMS:
-        raise LimitExceededError(
-            f"has {terms} terms; the limit is {MAX_FILTER_TERMS}. $in takes a list as one"
-        )
+        raise LimitExceededError(f"has {terms} terms; the limit is {MAX_FILTER_TERMS}. $in takes a list as one")
     return plain
 
 
-Filter = Annotated[
-    dict[str, Any], AfterValidator(_check_filter), Field(examples=[{"label": "V", "age": {"$gte": 60}}])
-]
+Filter = Annotated[dict[str, Any], AfterValidator(_check_filter), Field(examples=[{"label": "V", "age": {"$gte": 60}}])]

@@ -39,15 +39,13 @@ class Claim(NamedTuple):
 def claim(directory: Path) -> Iterator[Claim]:
     """Be the only server on a data directory."""
     descriptor = os.open(directory / _ADDRESS_FILE, os.O_RDWR | os.O_CREAT, 0o600)
-    with open(descriptor, "r+b", buffering=0) as file:
+    with os.fdopen(descriptor, "r+b", buffering=0) as file:
         for _ in range(_LOCK_TRIES):
             if _try_lock(file, fcntl.LOCK_EX):
                 break
             time.sleep(_LOCK_PAUSE_SECONDS)
         else:
-            raise UnavailableError(
-                f"another server is using {directory}; stop it, or choose another --data-dir"
-            )
+            raise UnavailableError(f"another server is using {directory}; stop it, or choose another --data-dir")
         file.truncate()
         yield Claim(file)
 

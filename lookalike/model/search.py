@@ -68,6 +68,8 @@ class SearchMany(SearchOptions):
     def _one_kind(self) -> Self:
         if (self.queries is None) != bool(self.ids):
             raise ValueError("give either queries or ids")
+        if self.queries is not None and self.queries.ndim == 1 and len(self.queries):
+            raise ValueError("queries has one axis; expected (queries, length[, channels])")
         if (count := len(self.ids if self.queries is None else self.queries)) > MAX_BATCH_QUERIES:
             raise LimitExceededError(f"{count} queries in one request; the limit is {MAX_BATCH_QUERIES}")
         return self._check_options(bool(self.ids))

@@ -110,9 +110,7 @@ class Selection(InCollection):
         if self.ids and self.filter is not None:
             raise ValueError("give ids or a filter, not both")
         if self.filter == {}:
-            raise ValueError(
-                'an empty filter is refused here; to mean every series, use {"$id": {"$exists": true}}'
-            )
+            raise ValueError('an empty filter is refused here; to mean every series, use {"$id": {"$exists": true}}')
         if not self.filter and not self.ids:
             raise ValueError("give ids or a filter")
         return self

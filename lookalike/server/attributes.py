@@ -34,9 +34,7 @@ class _Facts(Generic[Fact]):
         self._known: WeakKeyDictionary[Segment, tuple[int, Fact]] = WeakKeyDictionary()
         self._learning = threading.Lock()
 
-    def of(
-        self, connection: Connection, view: View, learn: Callable[[list[Segment]], list[Fact]]
-    ) -> list[Fact]:
+    def of(self, connection: Connection, view: View, learn: Callable[[list[Segment]], list[Fact]]) -> list[Fact]:
         """One fact for each part of the view."""
         segments = [part.segment for part in view.parts]
         facts = self._usable(segments, view)

@@ -23,9 +23,7 @@ def no_such_series(series_id: str, collection: str) -> NotFoundError:
 def checked_block(settings: CollectionSettings, block: NDArray[Any], name: Naming) -> NDArray[Any]:
     """One or more series of one shape, as (series, length, channels), or an error that names the cause."""
     if block.ndim not in (2, 3):
-        raise InvalidInputError(
-            f"{name(0)} has shape {block.shape[1:]}; expected (length) or (length, channels)"
-        )
+        raise InvalidInputError(f"{name(0)} has shape {block.shape[1:]}; expected (length) or (length, channels)")
     shaped = block if block.ndim == 3 else block[:, :, None]
     _check_shape(settings, shaped, name(0))
     # NaN passes through min and max, and fails both comparisons.
@@ -49,9 +47,7 @@ def _check_shape(settings: CollectionSettings, block: NDArray[Any], name: str) -
     if not length or not channels:
         raise InvalidInputError(f"{name} has no values")
     if channels > MAX_CHANNELS:
-        raise LimitExceededError(
-            f"{name} has {channels} channels; the limit is {MAX_CHANNELS}. Is it transposed?"
-        )
+        raise LimitExceededError(f"{name} has {channels} channels; the limit is {MAX_CHANNELS}. Is it transposed?")
 
 
 def _check_values(settings: CollectionSettings, block: NDArray[Any], name: Naming) -> None:

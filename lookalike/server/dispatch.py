@@ -60,15 +60,11 @@ class Dispatcher:
     def authenticate(self, authorization: str | None) -> None:
         scheme, _, key = (authorization or "").partition(" ")
         if scheme.lower() != "bearer" or not key:
-            raise AuthenticationError(
-                'a key is needed: send "Authorization: Bearer KEY", or set LOOKALIKE_API_KEY'
-            )
+            raise AuthenticationError('a key is needed: send "Authorization: Bearer KEY", or set LOOKALIKE_API_KEY')
         if not hmac.compare_digest(key.strip().encode(), self._key):
             raise AuthenticationError("the key is wrong")
 
-    def call(
-        self, operation: Operation[Any, Any], documents: Iterator[dict[str, Any]], encode: Encode
-    ) -> bytes:
+    def call(self, operation: Operation[Any, Any], documents: Iterator[dict[str, Any]], encode: Encode) -> bytes:
         """For an authenticated caller. Raises only LookalikeError."""
         if self._context is None:
             self._opened.wait(_START_SECONDS)

@@ -144,9 +144,7 @@ class Replica:
             born = [part for batch in changes.batches for part in staged.get(batch, ())]
             if unseen := [batch for batch in changes.batches if batch not in staged]:
                 born += self._read(connection, collection, keys_in_batches(connection, unseen))
-            return view.advanced(
-                collection.version, collection.token, born, np.sort(changes.died), self.sizes
-            )
+            return view.advanced(collection.version, collection.token, born, np.sort(changes.died), self.sizes)
         if collection.size:
             logger.info("Indexing the %d series of %s from the database", collection.size, self.settings.name)
         born = self._read(connection, collection, keys_in_collection(connection, self.id))

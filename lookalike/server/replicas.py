@@ -10,6 +10,7 @@ from typing import Self
 
 from lookalike.model.documents import quoted
 from lookalike.model.errors import InvalidInputError, NotFoundError, UnavailableError
+from lookalike.server.process import release_free_memory
 from lookalike.server.replica import ReplacedError, Replica
 from lookalike.storage.catalog import Collection, find_collection, list_collections
 from lookalike.storage.changes import trim_log
@@ -78,7 +79,9 @@ class Replicas:
             try:
                 self._follow_database()
                 merged = any([replica.merge_once() for replica in self._all()])  # noqa: C419
-                if not merged and time.monotonic() > next_save:
+                if merged:
+                    release_free_memory()
+                elif time.monotonic() > next_save:
                     self._save()
                     next_save = time.monotonic() + _SAVE_SECONDS
                 if time.monotonic() > next_trim:

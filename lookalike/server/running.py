@@ -58,9 +58,7 @@ def running(settings: Settings) -> Iterator[Server]:
             if settings.data_dir.stat().st_uid not in (0, os.geteuid()):
                 raise PermissionError("it belongs to another user, who could read or replace the key")
             claimed = stack.enter_context(claim(settings.data_dir))
-            key = _checked_key(
-                settings.api_key or stored_key(settings.data_dir) or _make_key(settings.data_dir)
-            )
+            key = _checked_key(settings.api_key or stored_key(settings.data_dir) or _make_key(settings.data_dir))
         except OSError as error:
             raise UnavailableError(f"cannot use the data directory {settings.data_dir}: {error}") from None
         # Filled after the ports open, and emptied after they close.
@@ -77,9 +75,7 @@ def running(settings: Settings) -> Iterator[Server]:
         addresses = Addresses(f"http://{_authority(host, port)}", f"grpc://{_authority(host, rpc.port)}")
         claimed.announce(addresses)
 
-        url = (
-            settings.database_url or backend.enter_context(PrivateCluster(settings.data_dir / "postgres")).url
-        )
+        url = settings.database_url or backend.enter_context(PrivateCluster(settings.data_dir / "postgres")).url
         database = backend.enter_context(Database(url))
         compile_kernels()
         # Kernels already run on every core, and BLAS's idle threads spin.
@@ -95,7 +91,7 @@ def running(settings: Settings) -> Iterator[Server]:
 
 def _make_key(directory: Path) -> str:
     key = secrets.token_hex(24)
-    with open(os.open(directory / KEY_FILE, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
+    with os.fdopen(os.open(directory / KEY_FILE, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
         file.write(key + "\n")
     return key
 

@@ -45,10 +45,7 @@ def create_collection(connection: Connection, settings: CollectionSettings) -> b
 
 
 def list_collections(connection: Connection) -> list[Collection]:
-    return [
-        _parse(row)
-        for row in connection.execute(f"SELECT {_COLUMNS} FROM lookalike_collections ORDER BY name")
-    ]
+    return [_parse(row) for row in connection.execute(f"SELECT {_COLUMNS} FROM lookalike_collections ORDER BY name")]
 
 
 def find_collection(connection: Connection, name: str, *, lock: bool = False) -> Collection:

@@ -1,28 +1,38 @@
 """Recordings' values: each channel by itself, in chunks that a window or an append touches few of."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.storage.copying import Target
+from lookalike.storage.copying import Column, Copier
 from lookalike.storage.database import Connection
 
 # One chunk of float64 fills a page, and two of float32 do.
 CHUNK_SAMPLES = 1000
 
-CHUNKS = Target(
-    "lookalike_chunks", {"recording": "int8", "channel": "int4", "number": "int4", "data": "bytea"}
-)
 
-
-def chunk_rows(recording: int, start: int, values: NDArray[Any]) -> Iterator[tuple[int, int, int, bytes]]:
-    """Rows of CHUNKS for values (samples, channels) that begin at `start`, the start of a chunk."""
-    for channel in range(values.shape[1]):
-        for offset in range(0, len(values), CHUNK_SAMPLES):
-            data = values[offset : offset + CHUNK_SAMPLES, channel].tobytes()
-            yield recording, channel, (start + offset) // CHUNK_SAMPLES, data
+def copy_chunks(copier: Copier, stretches: Iterable[tuple[int, int, NDArray[Any]]]) -> None:
+    """Each stretch is a recording, an offset at which a chunk starts, and values (samples, channels)."""
+    rows = [
+        (
+            recording,
+            channel,
+            (start + offset) // CHUNK_SAMPLES,
+            values[offset : offset + CHUNK_SAMPLES, channel].tobytes(),
+        )
+        for recording, start, values in stretches
+        for channel in range(values.shape[1])
+        for offset in range(0, len(values), CHUNK_SAMPLES)
+    ]
+    recordings, channels, numbers, data = zip(*rows, strict=True)
+    columns: dict[str, Column] = {
+        "recording": np.array(recordings, np.int64),
+        "channel": np.array(channels, np.int32),
+        "number": np.array(numbers, np.int32),
+    }
+    copier.copy("lookalike_chunks", {**columns, "data": data})
 
 
 def take_last_chunks(connection: Connection, recording: int, length: int, like: NDArray[Any]) -> NDArray[Any]:

@@ -69,9 +69,7 @@ class PrivateCluster:
                 self._supervise(self._start(), cleanup)
                 self._cleanup = cleanup.pop_all()
         except OSError as error:
-            raise UnavailableError(
-                f"the private database in {self._directory} cannot start: {error}"
-            ) from error
+            raise UnavailableError(f"the private database in {self._directory} cannot start: {error}") from error
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -28,9 +28,7 @@ def _condition(condition: Condition) -> Sql:
     if isinstance(condition, Test):
         return _id_test(condition) if condition.field == ID_FIELD else _field_test(condition)
     terms = [_condition(term) for term in condition.terms]
-    joined = (" OR " if condition.operator == "$or" else " AND ").join(
-        f"({term.text})" for term in terms
-    ) or "true"
+    joined = (" OR " if condition.operator == "$or" else " AND ").join(f"({term.text})" for term in terms) or "true"
     # A test on a missing field is NULL, and its opposite must hold.
     text = f"({joined}) IS NOT TRUE" if condition.operator == "$not" else joined
     return Sql(text, [parameter for term in terms for parameter in term.parameters])
@@ -53,9 +51,7 @@ def _field_test(test: Test) -> Sql:
         return Sql(f"coalesce({field}, 'null') = ANY(%s::jsonb[])", [*names, values])
     comparison = _COMPARISONS[test.operator]
     if isinstance(test.operand, str):
-        text = (
-            f"""jsonb_typeof({field}) = 'string' AND ({field} #>> '{{}}') COLLATE "C" {comparison} %s::text"""
-        )
+        text = f"""jsonb_typeof({field}) = 'string' AND ({field} #>> '{{}}') COLLATE "C" {comparison} %s::text"""
         return Sql(text, [*names, *names, test.operand])
     text = f"jsonb_typeof({field}) = 'number' AND {field} {comparison} %s::jsonb"
     return Sql(text, [*names, *names, dump_json(test.operand).decode()])

@@ -1,7 +1,8 @@
 """Connections to PostgreSQL."""
 
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Self, TypeVar
 
 import psycopg
@@ -105,6 +106,19 @@ class Database:
         except psycopg.OperationalError as error:
             raise _unavailable(error) from error
 
+    def settle(self) -> None:
+        """Begin to vacuum, after a large write.
+
+        Until then the first search to touch a page must mark its rows as committed and write it out again.
+        Autovacuum would do the same work, but later and over half a minute.
+        """
+
+        def vacuum() -> None:
+            with suppress(psycopg.Error), psycopg.connect(**self._settings, autocommit=True) as connection:
+                connection.execute("VACUUM (SKIP_LOCKED, INDEX_CLEANUP off, TRUNCATE off) lookalike_series")
+
+        threading.Thread(target=vacuum, name="vacuum", daemon=True).start()
+
     def _migrate(self) -> None:
         engine = sqlalchemy.create_engine(
             "postgresql+psycopg://",
@@ -118,9 +132,7 @@ class Database:
                 migrations.upgrade(connection)
         except sqlalchemy.exc.DBAPIError as error:
             advice = ""
-            if isinstance(
-                error.orig, psycopg.errors.InsufficientPrivilege | psycopg.errors.InvalidSchemaName
-            ):
+            if isinstance(error.orig, psycopg.errors.InsufficientPrivilege | psycopg.errors.InvalidSchemaName):
                 advice = ". The role needs CREATE on the first schema of its search_path"
             raise UnavailableError(f"cannot use the database: {_first_line(error.orig)}{advice}") from None
 
@@ -152,13 +164,9 @@ def _check_server(connection: sqlalchemy.Connection) -> None:
         "SELECT current_setting('server_version_num')::int / 10000, current_setting('server_encoding')"
     ).one()
     if version < _OLDEST_VERSION:
-        raise UnavailableError(
-            f"the database is PostgreSQL {version}; Lookalike needs {_OLDEST_VERSION} or later"
-        )
+        raise UnavailableError(f"the database is PostgreSQL {version}; Lookalike needs {_OLDEST_VERSION} or later")
     if encoding != "UTF8":
-        raise UnavailableError(
-            f"the database's encoding is {encoding}; Lookalike needs one created with UTF8"
-        )
+        raise UnavailableError(f"the database's encoding is {encoding}; Lookalike needs one created with UTF8")
 
 
 def _unavailable(error: psycopg.Error) -> UnavailableError:

@@ -40,9 +40,7 @@ class Programs:
     @property
     def usable(self) -> bool:
         # The extra's programs run from a copy. Others may have their own paths built in, as conda's do.
-        return self.major >= OLDEST_MAJOR and (
-            not self.root_only or EXTRA_PACKAGE in self.folder.parts[-3:-2]
-        )
+        return self.major >= OLDEST_MAJOR and (not self.root_only or EXTRA_PACKAGE in self.folder.parts[-3:-2])
 
     def __str__(self) -> str:
         return f"{self.major} in {self.folder}" + (" (which only root can reach)" if self.root_only else "")
@@ -126,9 +124,7 @@ def _programs_in(folder: Path) -> Programs | None:
     initdb = postgres.with_name("initdb")
     if version is None or not os.access(initdb, os.X_OK):
         return None
-    return Programs(
-        postgres.parent, int(version[1]), root_only=os.geteuid() == 0 and not others_can_run(initdb)
-    )
+    return Programs(postgres.parent, int(version[1]), root_only=os.geteuid() == 0 and not others_can_run(initdb))
 
 
 if __name__ == "__main__":

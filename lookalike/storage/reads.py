@@ -71,7 +71,9 @@ def list_headers(
 def read_values(connection: Connection, headers: Sequence[Header]) -> list[NDArray[Any]]:
     """(length, channels) for each. The headers must come from the same snapshot."""
     statement = "SELECT key, data FROM lookalike_series WHERE key = ANY(%b::bigint[])"
-    inline = dict(connection.execute(statement, ([header.key for header in headers],), binary=True))
+    inline: dict[int, bytes | None] = dict(
+        connection.execute(statement, ([header.key for header in headers],), binary=True)
+    )
     arrays: list[NDArray[Any]] = []
     for header in headers:
         shape, dtype = (header.length, header.channels), f"<f{header.item_bytes}"

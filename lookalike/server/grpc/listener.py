@@ -35,7 +35,7 @@ def serve_grpc(dispatcher: Dispatcher, address: str) -> Iterator[Listening]:
         server = grpc.server(workers, options=_OPTIONS)
         handlers = {operation.name: _handler(dispatcher, operation) for operation in OPERATIONS}
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, handlers)])
-        server.add_registered_method_handlers(SERVICE, handlers)  # type: ignore[attr-defined]
+        server.add_registered_method_handlers(SERVICE, handlers)
         status = health.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(status, server)
         reflection.enable_server_reflection([SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
@@ -48,9 +48,7 @@ def serve_grpc(dispatcher: Dispatcher, address: str) -> Iterator[Listening]:
         try:
             port = server.add_insecure_port(address)
         except RuntimeError:
-            raise UnavailableError(
-                f"cannot listen for gRPC on {address}; choose another --grpc-port"
-            ) from None
+            raise UnavailableError(f"cannot listen for gRPC on {address}; choose another --grpc-port") from None
         server.start()
         try:
             yield Listening(port, lambda: report(health_pb2.HealthCheckResponse.SERVING))

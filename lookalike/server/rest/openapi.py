@@ -41,9 +41,7 @@ _EXAMPLES: dict[str, Any] = {
 def openapi_document() -> dict[str, Any]:
     models = {model for operation in OPERATIONS for model in (operation.request, operation.result)}
     ordered = sorted(models, key=lambda model: model.__name__)
-    _, definitions = models_json_schema(
-        [(model, "validation") for model in ordered], ref_template=_SCHEMAS + "{model}"
-    )
+    _, definitions = models_json_schema([(model, "validation") for model in ordered], ref_template=_SCHEMAS + "{model}")
     schemas = definitions["$defs"]
     paths: dict[str, dict[str, Any]] = {}
     for operation in OPERATIONS:

@@ -31,9 +31,7 @@ def list_collections(context: Context, request: Empty) -> CollectionList:
 
 
 def get_collection(context: Context, request: InCollection) -> CollectionInfo:
-    collection = context.database.read(
-        lambda connection: catalog.find_collection(connection, request.collection)
-    )
+    collection = context.database.read(lambda connection: catalog.find_collection(connection, request.collection))
     return _describe(context, collection)
 
 

@@ -1,13 +1,12 @@
 """Deleting series and changing their metadata."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from lookalike.model.documents import dump_json, quoted
-from lookalike.model.errors import InvalidInputError, LimitExceededError
+from lookalike.model.documents import dump_json, repeated_id
+from lookalike.model.errors import LimitExceededError
 from lookalike.model.limits import MAX_METADATA_BYTES
 from lookalike.model.series import Changed, DeleteSeries, UpdateMetadata
 from lookalike.server.checks import no_such_series
@@ -29,9 +28,8 @@ def delete_series(context: Context, request: DeleteSeries) -> Changed:
 
 
 def update_metadata(context: Context, request: UpdateMetadata) -> Changed:
-    for series_id, times in Counter(request.ids).most_common(1):
-        if times > 1:
-            raise InvalidInputError(f"id {quoted(series_id)} is given more than once")
+    if len(set(request.ids)) < len(request.ids):
+        raise repeated_id(request.ids)
     rows = request.metadata if isinstance(request.metadata, list) else [request.metadata]
     metadata = [text.decode() for text in encode_metadata(rows)]
     with context.database.transaction() as connection:

@@ -21,6 +21,8 @@ from lookalike.server.services.editing import encode_metadata
 from lookalike.storage.copying import Copier
 from lookalike.storage.load import Load
 
+_LARGE_LOAD = 100_000
+
 
 def upsert(context: Context, request: Upsert) -> Stored:
     return load(context, iter([LoadPart.model_construct(**vars(request), last=True)]))
@@ -42,18 +44,16 @@ def load(context: Context, parts: Iterator[LoadPart]) -> Stored:
             ended = False
             for part in chain([first], parts):
                 if ended or part.collection != first.collection:
-                    raise InvalidInputError(
-                        'all parts of a load name one collection, and none follows "last"'
-                    )
+                    raise InvalidInputError('all parts of a load name one collection, and none follows "last"')
                 intake.take(part)
                 ended = part.last
             # A client that dies can look like one that has finished.
             if not ended:
-                raise InvalidInputError(
-                    'the stream ended before a part with "last" set, so nothing was stored'
-                )
+                raise InvalidInputError('the stream ended before a part with "last" set, so nothing was stored')
             replaced, version = rows.publish()
         context.replicas.changed(first.collection)
+    if len(rows) >= _LARGE_LOAD:
+        context.database.settle()
     return Stored(stored=len(rows), replaced=replaced, version=version, ids=intake.made_ids)
 
 
@@ -78,13 +78,9 @@ class _Intake:
             ids = [series.id or self._make_id() for series in part.series]
             blocks: list[NDArray[Any]] = []
             start = 0
-            for (_, _, named), run in groupby(
-                part.series, lambda s: (s.values.shape, s.values.dtype, bool(s.id))
-            ):
+            for (_, _, named), run in groupby(part.series, lambda s: (s.values.shape, s.values.dtype, bool(s.id))):
                 block = np.stack([series.values for series in run])
-                blocks.append(
-                    self._checked(block, ids[start : start + len(block)], named, len(self._rows) + start)
-                )
+                blocks.append(self._checked(block, ids[start : start + len(block)], named, len(self._rows) + start))
                 start += len(block)
             self._store(ids, blocks, [series.metadata or {} for series in part.series])
 
@@ -93,28 +89,20 @@ class _Intake:
         return self.made_ids[-1]
 
     def _checked(self, block: NDArray[Any], ids: Sequence[str], named: bool, first: int) -> NDArray[Any]:
-        return checked_block(
-            self._settings, block, lambda row: f"series {quoted(ids[row]) if named else first + row}"
-        )
+        return checked_block(self._settings, block, lambda row: f"series {quoted(ids[row]) if named else first + row}")
 
-    def _store(
-        self, ids: Sequence[str], blocks: Sequence[NDArray[Any]], rows: Sequence[dict[str, Any]]
-    ) -> None:
-        metadata = encode_metadata(rows)
+    def _store(self, ids: Sequence[str], blocks: Sequence[NDArray[Any]], rows: Sequence[dict[str, Any]]) -> None:
+        keys = self._rows.add(ids, blocks, encode_metadata(rows))
         if self._replica:
-            keys = self._rows.add_series(ids, blocks, metadata)
             values = blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
             self.encoded.append(encode(self._replica.space, keys, values))
         else:
-            self._rows.add_recordings(ids, [each for block in blocks for each in block], metadata)
             self._latest_id, self._latest_values = ids[-1], blocks[-1][-1]
             self._latest_bytes = self._latest_values.nbytes
 
     def _continue(self, samples: NDArray[Any]) -> None:
         if self._latest_values is None:
-            raise InvalidInputError(
-                "a continuation needs a recording before it, in a collection without a length"
-            )
+            raise InvalidInputError("a continuation needs a recording before it, in a collection without a length")
         name = f"the continuation of series {quoted(self._latest_id)}"
         values = checked_block(self._settings, samples[None], lambda _: name)[0]
         if (values.dtype, values.shape[1]) != (self._latest_values.dtype, self._latest_values.shape[1]):

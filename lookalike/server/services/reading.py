@@ -33,9 +33,7 @@ def list_series(context: Context, request: ListSeries) -> Page:
             connection, collection.id, request.filter, request.cursor or "", request.limit, _PAGE_BYTES
         )
         if request.with_values:
-            fitting = (
-                sum(total <= _PAGE_BYTES for total in accumulate(header.nbytes for header in headers)) or 1
-            )
+            fitting = sum(total <= _PAGE_BYTES for total in accumulate(header.nbytes for header in headers)) or 1
             headers, more = headers[:fitting], more or fitting < len(headers)
             series = list(map(_series, headers, reads.read_values(connection, headers)))
         else:
@@ -48,11 +46,7 @@ def list_series(context: Context, request: ListSeries) -> Page:
 def count_series(context: Context, request: CountSeries) -> Count:
     def read(connection: Connection) -> int:
         collection = find_collection(connection, request.collection)
-        return (
-            reads.count_series(connection, collection.id, request.filter)
-            if request.filter
-            else collection.size
-        )
+        return reads.count_series(connection, collection.id, request.filter) if request.filter else collection.size
 
     return Count(count=context.database.read(read))
 

@@ -87,9 +87,7 @@ class _Budget:
 
     def spend(self, records: list[Fetched], with_values: bool) -> None:
         self._matches += len(records)
-        self._bytes += sum(
-            [len(id_) + len(metadata) + len(data) * with_values for id_, metadata, data in records]
-        )
+        self._bytes += sum([len(id_) + len(metadata) + len(data) * with_values for id_, metadata, data in records])
         if self._matches > MAX_BATCH_RESULTS or self._bytes > MAX_REPLY_BYTES:
             raise LimitExceededError(
                 f"the reply would pass the limit of {MAX_BATCH_RESULTS} matches or {MAX_REPLY_BYTES} bytes; "
@@ -97,9 +95,7 @@ class _Budget:
             )
 
 
-def _search_block(
-    replica: Replica, options: SearchOptions, asked: Asked, budget: _Budget
-) -> list[SearchResult]:
+def _search_block(replica: Replica, options: SearchOptions, asked: Asked, budget: _Budget) -> list[SearchResult]:
     def work(connection: Connection, view: View) -> tuple[Answers[Fetched], View, list[Scope]]:
         def read(keys: Keys) -> tuple[list[Fetched], NDArray[Any]]:
             rows = fetch(connection, replica.id, view.token, keys)
@@ -130,9 +126,7 @@ def _search_block(
     return _results(replica, options, answers, view, sum([scope.admitted for scope in scopes]))
 
 
-def _scopes(
-    replica: Replica, connection: Connection, view: View, options: SearchOptions
-) -> tuple[list[Scope], int]:
+def _scopes(replica: Replica, connection: Connection, view: View, options: SearchOptions) -> tuple[list[Scope], int]:
     """What the options admit from each segment, and the number of groups."""
     parts = view.parts
     admitted, counts = [part.alive for part in parts], [part.live for part in parts]
@@ -161,9 +155,7 @@ def _kin_of(scopes: list[Scope], keys: Keys, ids: list[str], field: str) -> Colu
         slots, here = scope.segment.slots_of(keys)
         kin[here] = scope.rows.kin[slots]
     if not kin.all():
-        raise InvalidInputError(
-            f"exclude_same: series {quoted(ids[kin.argmin()])} has no field {quoted(field)}"
-        )
+        raise InvalidInputError(f"exclude_same: series {quoted(ids[kin.argmin()])} has no field {quoted(field)}")
     return kin
 
 

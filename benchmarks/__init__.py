@@ -1,0 +1,1 @@
+"""Lookalike beside its peers."""

@@ -1,0 +1,96 @@
+"""The commands, run in this process against a real server."""
+
+import json
+import shutil
+import sys
+
+import numpy as np
+import pytest
+
+from lookalike.cli.main import main
+from lookalike.formats.sample import SAMPLE_FOLDER
+from tests.datasets import DATA, needs_data
+
+
+@pytest.fixture
+def run(server, server_directory, monkeypatch, capsys):
+    monkeypatch.setenv("LOOKALIKE_DATA_DIR", str(server_directory))
+
+    def command(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["lookalike", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        output = capsys.readouterr()
+        assert stopped.value.code == status, output.err
+        return json.loads(output.out) if "--json" in arguments else output.out + output.err
+
+    return command
+
+
+def test_a_collection_from_start_to_end(run, name, tmp_path, monkeypatch):
+    assert run("collections", "create", name, "--length", 2, "--no-normalize", "--json")["normalize"] is False
+    for series_id, text in {"a": "3 4", "b": "[6, 8]", "c": "0\n1\n"}.items():
+        (tmp_path / "values").write_text(text)
+        run("series", "upsert", name, series_id, tmp_path / "values", "--metadata", '{"n": 1}')
+    run("series", "update", name, "b", "--metadata", '{"n": 2}')
+    np.save(tmp_path / "query.npy", np.zeros(2))
+    found = run("search", name, tmp_path / "query.npy", "--filter", '{"n": 1}', "--json")
+    assert [(match["id"], match["distance"]) for match in found["matches"]] == [("c", 1), ("a", 5)]
+    assert "read 2 raw rows" in run("search", name, "--id", "a", "--shapes")
+    (tmp_path / "queries").write_text("0,0\n6,9\n")
+    monkeypatch.setenv("LOOKALIKE_K", "1")
+    results = run("search", name, tmp_path / "queries", "--many", "--json")["results"]
+    assert [[match["id"] for match in result["matches"]] for result in results] == [["c"], ["b"]]
+    assert run("series", "get", name, "a") == "3.0\n4.0\n"
+    assert run("series", "delete", name, "--filter", '{"n": 1}', "--json")["count"] == 2
+    assert run("series", "count", name) == "1\n"
+    assert run("series", "list", name, "--json")["series"] == [{"id": "b", "length": 2, "metadata": {"n": 2}}]
+    assert name in run("collections")
+    assert name in [each["name"] for each in run("collections", "--json", "list")["collections"]]
+    run("collections", "drop", name)
+    assert "there is no collection" in run("collections", "show", name, status=1)
+
+
+@pytest.mark.parametrize("text", [b"\xef\xbb\xbf1,2,3\r\n", b"1\r\n2\r\n3\r\n\r\n", b"1\r2\r3", b" 1\t2  3e0"])
+def test_a_query_file_as_people_save_it(run, clients, name, tmp_path, text):
+    clients["grpc"].create_collection(name, 3, normalize=False).upsert([[1, 2, 3]], ["a"])
+    (tmp_path / "query.csv").write_bytes(text)
+    assert run("search", name, tmp_path / "query.csv", "--json")["matches"][0]["distance"] == 0
+
+
+def test_users_text_cannot_control_the_terminal(run, clients, name):
+    clients["grpc"].create_collection(name, 2).upsert([[1, 2]], ["\x1b[2J[bold]"], {"note": "\x9b\r"})
+    output = run("series", "list", name)
+    assert "\\x1b[2J[bold]" in output
+    assert output.replace("\n", "").isprintable()
+
+
+def test_ingest_is_repeatable_and_a_bad_record_stores_nothing(run, name, tmp_path):
+    for folder in ("good", "short"):
+        shutil.copytree(SAMPLE_FOLDER, tmp_path / folder)
+    with (tmp_path / "short" / "208_excerpt.dat").open("r+b") as file:
+        file.truncate(1000)
+    assert "208_excerpt" in run("ingest", name, tmp_path / "short", "--beats", 256, status=1)
+    run("collections", "show", name, status=1)
+    first, second = (run("ingest", name, tmp_path, "--beats", 256, "--json", status=1) for _ in range(2))
+    assert len(first["failed"]) == len(first["detected"]) == 1
+    assert first["stored"] == second["replaced"] == int(run("series", "count", name)) > 450
+    assert "holds series of 256, not 128" in run("ingest", name, tmp_path, "--beats", 128, status=1)
+
+
+@needs_data
+def test_mit_bih_beats_carry_their_labels_and_find_other_patients(run, name):
+    summary = run("ingest", name, DATA / "mitdb", "--beats", 256, "--json")
+    assert (summary["channel"], len(summary["records"]), summary["detected"]) == ("MLII", 20, [])
+    (beat,) = run("series", "list", name, "--filter", '{"record": "119", "label": "V"}', "--limit", 1, "--json")[
+        "series"
+    ]
+    assert {"record", "label", "rhythm"} <= set(beat["metadata"])
+    options = ("--exclude-same", "record", "--group-by", "record", "--per-group", 2, "--json")
+    found = run("search", name, "--id", beat["id"], *options)
+    records = [match["metadata"]["record"] for match in found["matches"]]
+    assert len(records) == 10
+    assert "119" not in records
+    assert max(map(records.count, records)) == 2
+    other_lead = run("ingest", name, DATA / "mitdb" / "100", "--beats", 256, "--channel", "V5", status=1)
+    assert "from channel MLII" in other_lead

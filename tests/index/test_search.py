@@ -1,0 +1,152 @@
+"""The index alone, with values fetched from memory."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+from lookalike.index import candidates
+from lookalike.index import search as searching
+from lookalike.index.candidates import Scope
+from lookalike.index.files import load_view, save_view
+from lookalike.index.representations import REPRESENTATIONS
+from lookalike.index.search import Question, search
+from lookalike.index.segment import count_bits, encode
+from lookalike.index.space import Space
+from lookalike.index.view import Sizes, View, merge
+from lookalike.kernels.candidates import Quota
+from lookalike.kernels.search import Rows
+from tests import naive, shapes
+
+NONE = np.zeros(0, np.int32)
+NO_KEYS = np.zeros(0, np.int64)
+
+
+def ask(space, parts, values, queries, k=10, max_distance=np.inf, per_group=None, groups=1, admitted=None):
+    """Series number n has the key n and is in group n % groups."""
+    scopes = []
+    for segment, alive, _ in parts:
+        mask = alive if admitted is None else alive & segment.mask_of(admitted)
+        column = (segment.keys % groups).astype(np.int32) if per_group else NONE
+        scopes.append(Scope(segment, Rows(segment.keys, mask, column, NONE), count_bits(mask)))
+    quota = Quota(k, per_group or k, groups)
+    question = Question(queries, np.full(len(queries), -1), np.zeros(len(queries), np.int32), max_distance, quota)
+    return search(space, scopes, question, lambda keys: ([(key,) for key in keys.tolist()], values[keys]))
+
+
+def assert_exact(space, parts, values, keys, queries, groups=1, **options):
+    prepare = partial(naive.prepare, normalize=space.normalize)
+    keys = keys if options.get("admitted") is None else np.intersect1d(keys, options["admitted"])
+    stored = np.array([prepare(values[key]) for key in keys]).reshape(len(keys), space.size)
+    answers = ask(space, parts, values, queries, groups=groups, **options)
+    for query, hits in zip(queries, answers.hits, strict=True):
+        distances = np.sqrt(((stored - prepare(query).ravel()) ** 2).sum(axis=1))
+        truth = dict(zip(keys.tolist(), distances, strict=True))
+        expected = naive.select(
+            [(distance, key) for key, distance in truth.items()],
+            options.get("k", 10),
+            options.get("max_distance"),
+            (lambda key: key % groups) if options.get("per_group") else None,
+            options.get("per_group"),
+        )
+        found = [(distance, key) for distance, (key,), _ in hits]
+        naive.assert_same_answer(found, expected, truth.get, scale=float(space.normalize))
+    return answers
+
+
+def packed(space, values):
+    return [merge(space, [encode(space, np.arange(len(values)), values)])]
+
+
+@pytest.mark.parametrize("representation", REPRESENTATIONS)
+@pytest.mark.parametrize("normalize", [True, False])
+@pytest.mark.parametrize("kind", shapes.KINDS)
+def test_search_equals_brute_force_at_any_scale_and_offset(representation, normalize, kind):
+    rng = np.random.default_rng(0)
+    for scale, offset in [(1, 0), (1, 1e8), (1e-60, 0), (1e60, 1e72)]:
+        length, channels = int(rng.integers(3, 70)), int(rng.integers(1, 4))
+        space = Space(length, channels, normalize, False, representation, int(rng.integers(1, length + 1)))
+        values = shapes.make(kind, rng, 405, length, channels) * scale + offset
+        queries = np.concatenate([values[398:], values[:1] * 1e9, values[:1] * 0])
+        assert_exact(space, packed(space, values[:400]), values, np.arange(400), queries, k=int(rng.integers(1, 15)))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_search_equals_brute_force_after_any_run_of_writes_merges_and_restarts(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    space = Space(12, 1, bool(seed % 2), False, "auto", 6)
+    sizes = Sizes(tail=40, largest_segment=500)
+    values = shapes.make(shapes.KINDS[seed % len(shapes.KINDS)], rng, 6000, space.length)
+    view, live, written, under_way = View(0, 0), set(), 0, None
+    for version in range(1, 40):
+        match rng.choice(["write", "write", "delete", "begin merge", "end merge", "restart"]):
+            case "write":
+                keys = np.arange(written, written := written + int(rng.choice([1, 7, 150])))
+                view = view.advanced(version, version, [encode(space, keys, values[keys])], NO_KEYS, sizes)
+                live |= set(keys.tolist())
+            case "delete":
+                died = np.flatnonzero(rng.random(written) < rng.choice([0.02, 0.4, 1], p=[0.5, 0.4, 0.1]))
+                view = view.advanced(version, version, [], died, sizes)
+                live -= set(died.tolist())
+            case "begin merge" if inputs := view.due_for_merge(sizes):
+                under_way = inputs, merge(space, inputs)
+            case "end merge" if under_way:
+                view, under_way = view.after_merge(*under_way), None
+            case "restart":
+                save_view(tmp_path, view)
+                view, under_way = load_view(tmp_path), None
+        assert sum(part.live for part in view.parts) == len(live)
+        options = [
+            {"k": int(rng.integers(1, 30))},
+            {"k": 10_000, "max_distance": 2.5},
+            {"k": 8, "per_group": int(rng.integers(1, 4)), "groups": int(rng.choice([2, 9, 1000]))},
+            {"admitted": np.flatnonzero(rng.random(written) < rng.random())},
+        ][rng.integers(4)]
+        assert_exact(space, view.parts, values, np.array(sorted(live), int), values[-3:], **options)
+
+
+def test_segments_stay_few_under_a_stream_of_writes():
+    space, sizes, view = Space(8, 1, True, False, "paa", 4), Sizes(tail=20, largest_segment=10**6), View(0, 0)
+    values = shapes.make("walks", np.random.default_rng(0), 5000, 8)
+    for keys in np.arange(5000).reshape(-1, 10):
+        view = view.advanced(0, 0, [encode(space, keys, values[keys])], NO_KEYS, sizes)
+        while inputs := view.due_for_merge(sizes):
+            view = view.after_merge(inputs, merge(space, inputs))
+        assert len(view.parts) <= 5
+
+
+@pytest.mark.parametrize("normalize", [True, False])
+def test_a_deep_tree_prunes_nearly_everything_and_is_small(normalize):
+    space = Space(256, 1, normalize, False, "auto", 32)
+    values = shapes.make("walks", np.random.default_rng(1), 20_005, 256) + 1e6
+    parts = packed(space, values[:20_000])
+    answers = assert_exact(space, parts, values, np.arange(20_000), values[20_000:])
+    assert max(answers.leaves_read) < 313
+    assert max(answers.codes_read) < 1000
+    assert max(answers.raw_reads) < 30
+    assert parts[0].segment.nbytes / 20_000 < 400
+
+
+def test_a_tree_of_three_levels_finds_every_series():
+    space = Space(4, 1, False, False, "paa", 4)
+    values = shapes.make("noise", np.random.default_rng(2), 64**3 + 100, 4)
+    sought = np.arange(0, len(values), 997)
+    answers = ask(space, packed(space, values), values, values[sought], k=1)
+    assert [hits[0][:2] for hits in answers.hits] == [(0, (key,)) for key in sought]
+
+
+def test_where_the_tree_cannot_prune_a_scan_in_stripes_takes_over(monkeypatch):
+    monkeypatch.setattr(candidates, "_STRIPE_BYTES", 200_000)
+    space = Space(64, 1, True, False, "paa", 2)
+    values = shapes.make("noise", np.random.default_rng(3), 15_003, 64)
+    answers = assert_exact(space, packed(space, values[:15_000]), values, np.arange(15_000), values[15_000:])
+    assert min(answers.codes_read) > 15_000
+    assert max(answers.raw_reads) < 60
+
+
+def test_thousands_of_equal_series_are_read_in_pieces_and_ordered_by_id(monkeypatch):
+    monkeypatch.setattr(searching, "_FETCH_VALUES", 800)
+    space = Space(8, 1, True, False, "auto", 4)
+    values = np.tile(np.arange(8.0), (9000, 1))
+    (hits,) = ask(space, packed(space, values), values, values[:1], k=3).hits
+    assert [hit[:2] for hit in hits] == [(0, (0,)), (0, (1,)), (0, (2,))]

@@ -1,0 +1,77 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+import sqlalchemy
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from lookalike import UnavailableError
+from lookalike.migrations import VERSION_TABLE
+from lookalike.storage.database import Database
+from lookalike.storage.tables import schema
+
+
+def migrate(url):
+    with Database(url):
+        pass
+
+
+def test_the_migrations_produce_the_declared_schema(new_database):
+    migrate(url := new_database())
+    engine = sqlalchemy.create_engine("postgresql+psycopg://", creator=lambda: psycopg.connect(url))
+    with engine.connect() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
+        assert compare_metadata(context, schema) == []
+    engine.dispose()
+
+
+def test_servers_that_start_together_migrate_once(new_database):
+    url = new_database()
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(migrate, [url] * 3))
+    with psycopg.connect(url) as connection:
+        assert connection.execute(f"SELECT count(*) FROM {VERSION_TABLE}").fetchone() == (1,)
+
+
+def test_a_newer_schema_is_refused(new_database):
+    migrate(url := new_database())
+    with psycopg.connect(url) as connection:
+        connection.execute(f"UPDATE {VERSION_TABLE} SET version_num = '9999'")
+    with pytest.raises(UnavailableError, match="newer Lookalike"):
+        migrate(url)
+
+
+def test_a_database_that_is_not_utf8_is_refused(new_database):
+    with pytest.raises(UnavailableError, match="encoding is LATIN1"):
+        migrate(new_database("OWNER ordinary ENCODING LATIN1 TEMPLATE template0"))
+
+
+def test_a_role_that_cannot_create_tables_is_told_what_it_needs(new_database):
+    url = new_database("")
+    with psycopg.connect(url, user="lookalike") as connection:
+        connection.execute("REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+    with pytest.raises(UnavailableError, match="needs CREATE"):
+        migrate(url)
+
+
+@pytest.mark.parametrize(
+    "url", ["postgresql://me:hunter2@/x?host={}", "mysql://me:hunter2@x", "postgresql://me:hunter2%@/"]
+)
+def test_a_bad_url_is_a_clear_error_without_the_password(url, tmp_path):
+    with pytest.raises(UnavailableError, match="database") as caught:
+        migrate(url.format(tmp_path))
+    assert "hunter2" not in str(caught.value)
+
+
+def test_reads_and_writes_outlive_their_connections(new_database):
+    with Database(url := new_database()) as database:
+        for _ in range(2):
+            assert database.read_snapshot(lambda connection: connection.execute("SELECT 1").fetchone()) == (1,)
+            with database.transaction() as connection:
+                connection.execute("SELECT")
+            with psycopg.connect(url) as connection:
+                connection.execute(
+                    "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+                    "WHERE datname = current_database() AND usename = user AND pid <> pg_backend_pid()"
+                )
