@@ -41,7 +41,7 @@ def find_candidates(scopes: Sequence[Scope], series: Floats, queries: Queries, q
         segment = scope.segment
         if segment.packing and scope.admitted > max(min(_FEW_SERIES, len(segment) // 8), len(segment) // (8 * LANES)):
             found.append(_walk(scope, series.reshape(len(series), -1), codes, queries, quota))
-            if not queries.work[:, GAVE_UP].any():
+            if not np.count_nonzero(queries.work[:, GAVE_UP]):
                 continue
             chosen = np.flatnonzero(queries.work[:, GAVE_UP])
             queries.work[:, GAVE_UP] = 0

@@ -65,11 +65,12 @@ class Segment:
         arrays = [self.keys, self.by_key, self.codes.values, self.codes.scales]
         return sum(array.nbytes for array in [*arrays, *(self.packing.tree if self.packing else ())])
 
-    def slots_of(self, keys: Slots) -> tuple[Slots, NDArray[np.bool_]]:
-        """The slots of the keys that are here, and which of the keys those are."""
-        slots = self.by_key[np.minimum(np.searchsorted(self.keys, keys, sorter=self.by_key), len(self) - 1)]
-        here = self.keys[slots] == keys
-        return slots[here], here
+    def slots_of(self, keys: Slots) -> tuple[Slots, Slots]:
+        """The slots of the keys that are here, and the positions of those keys."""
+        within = np.flatnonzero((keys >= self.keys[self.by_key[0]]) & (keys <= self.keys[self.by_key[-1]]))
+        slots = self.by_key[np.searchsorted(self.keys, keys[within], sorter=self.by_key)]
+        here = self.keys[slots] == keys[within]
+        return slots[here], within[here]
 
     def mask_of(self, keys: Slots) -> Mask:
         chosen = np.zeros(len(self), np.bool_)

@@ -43,14 +43,19 @@ class View:
         return (*self.sealed, self.tail) if self.tail else self.sealed
 
     def advanced(self, version: int, token: int, born: Sequence[Part], died: Slots, sizes: Sizes) -> Self:
-        fresh = [*([self.tail] if self.tail and born else []), *born]
-        joined = [join(run) for run in _runs(fresh, sizes.largest_segment)]
-        tail = None if born else self.tail
-        if joined and joined[-1].live < sizes.tail:
-            tail = joined.pop()
+        sealed, tail = [*self.sealed, *(part for part in born if part.live >= sizes.tail)], self.tail
+        if small := [part for part in born if part.live < sizes.tail]:
+            *full, tail = map(join, _runs([tail, *small] if tail else small, sizes.largest_segment))
+            sealed += full
+            if tail.live >= sizes.tail:
+                sealed, tail = [*sealed, tail], None
         tail = tail.without(died) if tail else None
-        sealed = _largest_first([part.without(died) for part in (*self.sealed, *joined)])
-        return type(self)(version, token, sealed, tail if tail and tail.live else None)
+        return type(self)(
+            version,
+            token,
+            _largest_first([part.without(died) for part in sealed]),
+            tail if tail and tail.live else None,
+        )
 
     def due_for_merge(self, sizes: Sizes) -> list[Part]:
         """Parts that lack a tree or are much thinned by deletes, with the parts of their size or less."""

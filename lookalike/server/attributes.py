@@ -75,8 +75,9 @@ class Field:
         order = keys.argsort()
         number_of = np.repeat(np.array(numbers, np.int32), [len(keys) for _, keys in values])[order]
         columns = [np.zeros(len(segment), np.int32) for segment in segments]
+        keys = keys[order]
         for segment, column in zip(segments, columns, strict=True):
-            slots, here = segment.slots_of(keys[order])
+            slots, here = segment.slots_of(keys)
             column[slots] = number_of[here]
         return columns
 

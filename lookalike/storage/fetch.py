@@ -4,7 +4,8 @@ It goes straight through libpq, because a cursor would cost as much again as the
 """
 
 import struct
-from typing import Any, NamedTuple
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 import psycopg
@@ -29,10 +30,8 @@ class StaleError(Exception):
     """The collection is no longer at the version that the caller knows."""
 
 
-class Fetched(NamedTuple):
-    id: bytes  # UTF-8, which sorts by code point
-    metadata: bytes  # JSON
-    data: bytes
+# A series' id as UTF-8, which sorts by code point; its metadata as JSON; and its values.
+Fetched = tuple[bytes, bytes, bytes]
 
 
 def prepare_fetch(connection: psycopg.Connection[Any]) -> None:
@@ -47,8 +46,8 @@ def fetch(connection: psycopg.Connection[Any], collection: int, token: int, keys
     value: Any = result.get_value
     if not result.ntuples or value(0, 4) != token.to_bytes(8):
         raise StaleError
-    new = tuple.__new__
-    rows = {value(i, 0): new(Fetched, (value(i, 1), value(i, 2), value(i, 3))) for i in range(result.ntuples)}
+    columns = [map(value, range(result.ntuples), repeat(column)) for column in range(4)]
+    rows = dict(zip(columns[0], zip(*columns[1:], strict=True), strict=True))
     return [rows[key] for key in keys.astype(">i8").view("V8").tolist()]
 
 

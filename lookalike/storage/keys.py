@@ -26,7 +26,7 @@ IN_BATCHES = f"""
 """
 
 _BIGINT = types["int8"].oid
-_ELEMENT_BYTES = np.int32(8).byteswap()
+_ELEMENT = np.dtype([("size", ">i4"), ("key", ">i8")])
 
 
 def first_key(batch: int) -> int:
@@ -47,6 +47,6 @@ def unpack_keys(packed: bytes) -> Keys:
 
 def as_binary_array(keys: Keys) -> bytes:
     """PostgreSQL's binary form of bigint[]: a header, then each value behind its size."""
-    elements = np.full((len(keys), 3), _ELEMENT_BYTES)
-    elements[:, 1:] = keys.astype(">i8").view(np.int32).reshape(-1, 2)
+    elements = np.empty(len(keys), _ELEMENT)
+    elements["size"], elements["key"] = 8, keys
     return struct.pack(">5i", 1, 0, _BIGINT, len(keys), 1) + elements.tobytes()

@@ -53,7 +53,7 @@ series = Table(
     Column("metadata", JSONB, nullable=False),
     Column("data", LargeBinary),  # in a collection with a length: little-endian, (length, channels)
     Column("recording", BigInteger),  # otherwise: whose chunks hold the values
-    Index("lookalike_series_by_id", "collection", "id"),
+    Index("lookalike_series_by_id", "collection", "id", postgresql_with={"deduplicate_items": "off"}),
 )
 
 chunks = Table(

@@ -32,7 +32,7 @@ def upgrade() -> None:
             recording bigint
         ) WITH (toast_tuple_target = 8160);
         ALTER TABLE lookalike_series ALTER data SET STORAGE EXTERNAL;
-        CREATE INDEX lookalike_series_by_id ON lookalike_series (collection, id);
+        CREATE INDEX lookalike_series_by_id ON lookalike_series (collection, id) WITH (deduplicate_items = off);
 
         CREATE TABLE lookalike_chunks (
             recording bigint,
