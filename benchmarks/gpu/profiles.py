@@ -3,6 +3,7 @@
 import math
 import warnings
 from functools import partial
+from importlib import metadata
 
 import numpy as np
 
@@ -54,7 +55,7 @@ def run_beside_stumpy() -> None:
     if not (stumpy := peer("stumpy")):
         return
     table(
-        f"Self-join of a random walk, window 256, beside STUMPY {stumpy.__version__}",
+        f"Self-join of a random walk, window 256, beside STUMPY {metadata.version('stumpy')}",
         *("Samples", "Lookalike", "gpu_stump", "Ratio", "Largest difference", "Same neighbour"),
     )
     with warnings.catch_warnings(action="ignore"):

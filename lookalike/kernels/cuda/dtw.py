@@ -12,7 +12,7 @@ from lookalike.kernels.cuda.scaling import Work
 
 TEAM_SIZES = (1, 32, 64, 128, 256)
 SOLO_BLOCK_THREADS = 128
-THREADS_PER_MULTIPROCESSOR = 1024
+THREADS_PER_MULTIPROCESSOR = 1536
 
 # With about this many threads a multiprocessor is busy, and more of them only wait their turn.
 _BUSY_THREADS = 256
