@@ -47,9 +47,7 @@ def window_distances(a, b, window, normalize=True):
     """The distance from every window of `a` (rows) to every window of `b` (columns)."""
     prepare = normalized if normalize else as_channels
     rows, columns = (
-        np.array(
-            [prepare(series[start : start + window]).ravel() for start in range(len(series) - window + 1)]
-        )
+        np.array([prepare(series[start : start + window]).ravel() for start in range(len(series) - window + 1)])
         for series in (a, b)
     )
     distances = np.array([np.sqrt(np.square(columns - row).sum(axis=1)) for row in rows])

@@ -95,13 +95,9 @@ def _self_join_error(series: np.ndarray, window: int, normalize: bool, budget: i
 
 def _hard_profiles():
     others = hard_series(500, seed=1)
-    for (name, series), window, normalize in itertools.product(
-        hard_series(1200).items(), (3, 20, 130), (True, False)
-    ):
+    for (name, series), window, normalize in itertools.product(hard_series(1200).items(), (3, 20, 130), (True, False)):
         yield _self_join_error(series, window, normalize)
-        found = ab_join(
-            describe_windows(series, window), describe_windows(others[name], window), normalize=normalize
-        )
+        found = ab_join(describe_windows(series, window), describe_windows(others[name], window), normalize=normalize)
         yield naive.profile_error(found, naive.window_distances(series, others[name], window, normalize))
 
 

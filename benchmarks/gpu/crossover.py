@@ -30,9 +30,7 @@ def _verification(band: int | None, count: int) -> Contestants:
         Batch.of_series(walks(count, 256, seed=1)),
         np.argwhere(np.ones((1, count))),
     )
-    return partial(plain.pair_distances, *arguments, band=band), partial(
-        pair_distances, *arguments, band=band
-    )
+    return partial(plain.pair_distances, *arguments, band=band), partial(pair_distances, *arguments, band=band)
 
 
 def _self_join(samples: int) -> Contestants:

@@ -109,9 +109,7 @@ def _verify(queries: np.ndarray, candidates: np.ndarray, pairs: np.ndarray | Non
     return distance_matrix(*batches) if pairs is None else pair_distances(*batches, pairs)
 
 
-def _cdist(
-    torch: ModuleType, queries: np.ndarray, candidates: np.ndarray, groups: int, mode: str
-) -> np.ndarray:
+def _cdist(torch: ModuleType, queries: np.ndarray, candidates: np.ndarray, groups: int, mode: str) -> np.ndarray:
     sides = []
     for series in queries, candidates:
         values = torch.from_numpy(series).cuda().double()

@@ -59,9 +59,7 @@ def relative_error(found: NDArray[np.floating], expected: NDArray[np.floating]) 
     if not np.array_equal(np.isinf(found), np.isinf(expected)):
         return np.inf
     finite = np.isfinite(expected)
-    return float(
-        np.max(np.abs(found[finite] - expected[finite]) / np.maximum(expected[finite], 1), initial=0)
-    )
+    return float(np.max(np.abs(found[finite] - expected[finite]) / np.maximum(expected[finite], 1), initial=0))
 
 
 def table(title: str, *headings: str) -> None:

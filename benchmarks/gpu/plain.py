@@ -18,9 +18,7 @@ def pair_distances(
 
 
 @njit
-def _pair_distances(
-    left: tuple, right: tuple, pairs: NDArray[np.int64], band: int, normalize: bool
-) -> Floats:
+def _pair_distances(left: tuple, right: tuple, pairs: NDArray[np.int64], band: int, normalize: bool) -> Floats:
     distances = np.empty(len(pairs))
     query, prepared = np.empty((0, 0)), -1
     for pair, (one, other) in enumerate(pairs):
@@ -99,9 +97,7 @@ def self_join_distances(windows: Windows) -> Floats:
         for row in range(len(best) - diagonal):
             column = row + diagonal
             if row:
-                covariance += (
-                    half_changes[row] * centred_ends[column] + half_changes[column] * centred_ends[row]
-                )
+                covariance += half_changes[row] * centred_ends[column] + half_changes[column] * centred_ends[row]
             score = covariance * scales[row] * scales[column]
             best[row], best[column] = max(best[row], score), max(best[column], score)
     return np.sqrt(2 * np.maximum(window - best, 0))

@@ -21,9 +21,7 @@ _HEADINGS = "Series", "Samples", "Window", "Join", "Time", "10¹² pairs/s", "Ro
 _CHECK_WORK = 10**9
 
 
-def profile(
-    series: np.ndarray, window: int, other: np.ndarray | None = None, normalize: bool = True
-) -> Neighbours:
+def profile(series: np.ndarray, window: int, other: np.ndarray | None = None, normalize: bool = True) -> Neighbours:
     if other is None:
         return self_join(describe_windows(series, window), normalize=normalize).nearest
     return ab_join(describe_windows(series, window), describe_windows(other, window), normalize=normalize)
@@ -69,9 +67,7 @@ def run_beside_stumpy() -> None:
             row(samples, duration(ours), duration(theirs), f"{theirs / ours:.0f}×", difference, f"{same:.3%}")
 
 
-def _time(
-    name: str, series: np.ndarray, window: int, other: np.ndarray | None = None, normalize: bool = True
-) -> None:
+def _time(name: str, series: np.ndarray, window: int, other: np.ndarray | None = None, normalize: bool = True) -> None:
     work = partial(profile, series, window, other, normalize)
     found, elapsed = work(), seconds(work, 3)
     total = len(found.indices)
@@ -79,9 +75,7 @@ def _time(
     columns = np.arange(len(targets) - window + 1)
     pairs = (total - math.ceil(window / 4)) ** 2 / 2 if other is None else total * len(columns)
 
-    chosen = np.random.default_rng(0).integers(total, size=max(_CHECK_WORK // (targets.size * window), 1))[
-        :32
-    ]
+    chosen = np.random.default_rng(0).integers(total, size=max(_CHECK_WORK // (targets.size * window), 1))[:32]
     batches = Batch.of_windows(series, chosen, window), Batch.of_windows(targets, columns, window)
     cells = np.argwhere(np.ones((len(chosen), len(columns)), dtype=bool))
     distances = plain.pair_distances(*batches, cells, normalize=normalize).reshape(len(chosen), -1)

@@ -73,9 +73,7 @@ def describe_windows(series: ArrayLike, window: int, jumps: ArrayLike = ()) -> W
         _measure(samples, window, mean_offsets[channel], deviations[channel])
         _find_steps(samples, window, mean_offsets[channel], half_changes[channel], centred_ends[channel])
     falls, restarts = _find_restarts(deviations)
-    return Windows(
-        window, values, mean_offsets, deviations, half_changes, centred_ends, falls, restarts, gaps
-    )
+    return Windows(window, values, mean_offsets, deviations, half_changes, centred_ends, falls, restarts, gaps)
 
 
 @_ordered_kernel
@@ -130,9 +128,7 @@ def _measure(samples: Floats, window: int, mean_offsets: Floats, deviations: Flo
 
 
 @_ordered_kernel
-def _find_steps(
-    samples: Floats, window: int, mean_offsets: Floats, half_changes: Floats, centred_ends: Floats
-) -> None:
+def _find_steps(samples: Floats, window: int, mean_offsets: Floats, half_changes: Floats, centred_ends: Floats) -> None:
     for start in range(1, len(mean_offsets)):
         entering = samples[start + window - 1]
         half_changes[start] = (entering - samples[start - 1]) / 2

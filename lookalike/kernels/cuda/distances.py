@@ -44,9 +44,7 @@ def pair_distances(
         raise ValueError(f"pairs must have two columns, not shape {listed.shape}")
     for name, batch, indices in ("query", queries, listed[:, 0]), ("candidate", candidates, listed[:, 1]):
         if indices.min() < 0 or indices.max() >= len(batch):
-            raise ValueError(
-                f"{name} indices run from {indices.min()} to {indices.max()}; {len(batch)} exist"
-            )
+            raise ValueError(f"{name} indices run from {indices.min()} to {indices.max()}; {len(batch)} exist")
     _check_channels(queries, candidates)
     if band is None:
         _check_lengths(queries.lengths[listed[:, 0]], candidates.lengths[listed[:, 1]])
@@ -88,9 +86,7 @@ class _Request(NamedTuple):
             raise ValueError(f"band must be 0 or more, not {band}")
         if np.dtype(dtype) not in (np.float32, np.float64):
             raise ValueError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
-        return cls(
-            None if band is None else int(band), bool(normalize), np.dtype(dtype), usable_bytes(budget)
-        )
+        return cls(None if band is None else int(band), bool(normalize), np.dtype(dtype), usable_bytes(budget))
 
     def listed(self, left: Batch, right: Batch, pairs: Indices) -> Values:
         def held() -> int:
@@ -106,9 +102,7 @@ class _Request(NamedTuple):
             raise too_small(self.budget, held() + self._least_scratch(left, right), "one pair")
 
         # Halving along the larger batch sends each of its series once.
-        order = np.argsort(
-            left_indices if left.device_bytes > right.device_bytes else right_indices, stable=True
-        )
+        order = np.argsort(left_indices if left.device_bytes > right.device_bytes else right_indices, stable=True)
         pairs = np.column_stack([left_indices, right_indices])
         distances = np.empty(len(pairs), self.dtype)
         for half in np.array_split(order, 2):

@@ -53,13 +53,9 @@ class _Source(NamedTuple):
 
 
 @device_function
-def _source(
-    batch: DeviceBatch, series: int, scalings: DeviceArray, scaled_as: int, padding: float
-) -> _Source:
+def _source(batch: DeviceBatch, series: int, scalings: DeviceArray, scaled_as: int, padding: float) -> _Source:
     start, length = batch.spans[series, 0], batch.spans[series, 1]
-    return _Source(
-        batch.values, start, length, scalings, scaled_as, scaling_of(scalings, scaled_as, 0), padding
-    )
+    return _Source(batch.values, start, length, scalings, scaled_as, scaling_of(scalings, scaled_as, 0), padding)
 
 
 @device_function
@@ -240,9 +236,7 @@ def _dtw(work: Work, plan: Plan, rings: DeviceArray, strips: DeviceArray | None)
                     if tile > last_above:
                         for column in range(COLUMNS):
                             above[column] = zero if strip == 0 and position + column < 0 else infinity
-                            column_values[column] = _sample(
-                                columns, position + column, 0, columns.first_scaling
-                            )
+                            column_values[column] = _sample(columns, position + column, 0, columns.first_scaling)
                         for column in range(COLUMNS):
                             rings[values_at + column * WARP] = column_values[column]
                         if strips is not None:

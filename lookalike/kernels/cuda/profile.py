@@ -55,9 +55,7 @@ def self_join(
     return Profile(nearest, left, right)
 
 
-def ab_join(
-    a: Windows, b: Windows, *, normalize: bool = True, memory_budget: int | None = None
-) -> Neighbours:
+def ab_join(a: Windows, b: Windows, *, normalize: bool = True, memory_budget: int | None = None) -> Neighbours:
     """The nearest window of `b` for each window of `a`."""
     band = range(1 - a.total, b.total)
     return profile_tile(a, b, [band], normalize=normalize, memory_budget=memory_budget)[0]

@@ -157,9 +157,7 @@ def sweep_kernel(geometry: Geometry, channels: int, normalize: bool) -> Kernel:
     places = 2 * chunk + diagonals
 
     @device_function
-    def load(
-        side: Side, window: int, place: int, terms: DeviceArray, energies: DeviceArray, bars: DeviceArray
-    ) -> None:
+    def load(side: Side, window: int, place: int, terms: DeviceArray, energies: DeviceArray, bars: DeviceArray) -> None:
         inside = window < len(side.keys)
         window = np.uint32(window if inside else 0)  # type: ignore[assignment]
         for channel in range(channels):
@@ -175,9 +173,7 @@ def sweep_kernel(geometry: Geometry, channels: int, normalize: bool) -> Kernel:
             covariances[channel] += terms[channel, HALF_CHANGE, column] * terms[channel, CENTRED_END, row]
 
     @device_function
-    def value_of(
-        covariances: DeviceArray, terms: DeviceArray, energies: DeviceArray, row: int, column: int
-    ) -> float:
+    def value_of(covariances: DeviceArray, terms: DeviceArray, energies: DeviceArray, row: int, column: int) -> float:
         value: float = energies[row] + energies[column]
         for channel in range(channels):
             weight, other_weight = terms[channel, WEIGHT, row], terms[channel, WEIGHT, column]
@@ -229,9 +225,7 @@ def sweep_kernel(geometry: Geometry, channels: int, normalize: bool) -> Kernel:
             column = first_row + first_diagonal + diagonal
             for channel in range(channels):
                 inside = diagonal < count and column < len(columns.keys)
-                carried[channel, diagonal] = (
-                    _covariance(rows, columns, channel, first_row, column) if inside else 0.0
-                )
+                carried[channel, diagonal] = _covariance(rows, columns, channel, first_row, column) if inside else 0.0
         own_diagonals = (1 << min(max(count - thread * patch, 0), patch)) - 1
 
         for top in range(first_row, row_stop, chunk):

@@ -79,9 +79,7 @@ class Piece(NamedTuple):
         sweep = sweep_kernel(geometry, a.channels, normalize)
         # A diagonal below the main one is a diagonal above it with the sides exchanged.
         orders = (rows, columns), (columns, rows)
-        launches = [
-            (sides, upload(tasks)) for sides, tasks in zip(orders, self._tasks(), strict=True) if len(tasks)
-        ]
+        launches = [(sides, upload(tasks)) for sides, tasks in zip(orders, self._tasks(), strict=True) if len(tasks)]
         # Rounding errors add up as a random walk, over a diagonal's start and its steps.
         error = _ERROR_PER_STEP * math.sqrt(a.window + self._height())
         errors = [upload(error * other.falls.max() * own.falls) for own, other in ((a, b), (b, a))]

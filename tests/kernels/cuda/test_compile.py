@@ -17,9 +17,7 @@ HOPPER = (9, 0)
 @pytest.fixture
 def ptx(monkeypatch):
     # numba-cuda asks the card which target to compile a device function for.
-    monkeypatch.setattr(
-        "numba.cuda.dispatcher.get_current_device", lambda: SimpleNamespace(compute_capability=HOPPER)
-    )
+    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: SimpleNamespace(compute_capability=HOPPER))
 
     def compile_for(kernel, *arguments):
         code, _ = cuda.compile_ptx(kernel.py_func, tuple(map(typeof, arguments)), cc=HOPPER, abi="numba")
@@ -36,9 +34,7 @@ def array(dimensions, dtype=np.float64):
 BATCH = scaling.DeviceBatch(array(2, np.float32), array(2, np.int64), array(3))
 PAIRS = array(2, np.int32)
 WORK = scaling.Work(BATCH, BATCH, PAIRS, True, array(1))
-SIDE = profile_kernel.Side(
-    array(2), array(2), array(3), array(1), array(1, bool), array(1, np.int64), array(1)
-)
+SIDE = profile_kernel.Side(array(2), array(2), array(3), array(1), array(1, bool), array(1, np.int64), array(1))
 
 
 @pytest.mark.parametrize(

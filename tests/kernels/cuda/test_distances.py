@@ -43,9 +43,7 @@ def test_the_simulator_stays_in_its_own_process(simulate):
 def test_hard_series_equal_the_oracle(side_by_side, band, normalize):
     ones, others = ([one for one in hard_series(19, seed).values() if one.ndim == 1] for seed in (0, 1))
     found = side_by_side(ones, others, band=band, normalize=normalize)
-    np.testing.assert_allclose(
-        found, naive_side_by_side(ones, others, band, normalize), rtol=1e-9, atol=1e-12
-    )
+    np.testing.assert_allclose(found, naive_side_by_side(ones, others, band, normalize), rtol=1e-9, atol=1e-12)
 
 
 @both_scales
@@ -70,9 +68,7 @@ def test_dtw_of_any_lengths_and_band_alone_or_in_teams(side_by_side, constants, 
 def test_a_narrow_band_wraps_round_its_ring(side_by_side, constants, rng, members):
     constants["dtw.TEAM_SIZES"] = (members,)
     ones, others = rng.normal(size=(2, 1, 90, 2)).cumsum(axis=2)
-    np.testing.assert_allclose(
-        side_by_side(ones, others, band=5), naive_side_by_side(ones, others, 5), rtol=1e-12
-    )
+    np.testing.assert_allclose(side_by_side(ones, others, band=5), naive_side_by_side(ones, others, 5), rtol=1e-12)
 
 
 @both_scales
@@ -130,9 +126,7 @@ def test_only_the_listed_windows_of_a_long_stretch_need_to_fit(simulate, rng, ba
 def test_pairs_beyond_the_budget_go_in_pieces(simulate, rng):
     queries, candidates = rng.normal(size=(2, 40)), rng.normal(size=(6, 40))
     pairs = np.column_stack([rng.integers(2, size=9), rng.integers(6, size=9)])
-    found = simulate(
-        pair_distances, Batch.of_series(queries), Batch.of_series(candidates), pairs, memory_budget=2000
-    )
+    found = simulate(pair_distances, Batch.of_series(queries), Batch.of_series(candidates), pairs, memory_budget=2000)
     np.testing.assert_allclose(found, naive_side_by_side(queries[pairs[:, 0]], candidates[pairs[:, 1]], None))
 
 
@@ -170,9 +164,7 @@ def test_no_pairs_give_no_distances(simulate):
 )
 def test_bad_requests_are_refused(simulate, candidate, pairs, options, error, message):
     with pytest.raises(error, match=message):
-        simulate(
-            pair_distances, Batch.of_series([np.ones(5)]), Batch.of_series([candidate]), pairs, **options
-        )
+        simulate(pair_distances, Batch.of_series([np.ones(5)]), Batch.of_series([candidate]), pairs, **options)
 
 
 @pytest.mark.parametrize("offset", [-1, 7])

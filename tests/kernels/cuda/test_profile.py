@@ -104,9 +104,7 @@ def test_tiles_cover_exactly_their_cells_and_merge_in_any_order(simulate):
         (range(10), [range(-40, 40)]),
         (range(10, 29), [range(-4, 3)]),
     ]:
-        of_rows, of_columns = simulate(
-            profile_tile, describe_windows(a, 4), describe_windows(b, 4), bands, rows=rows
-        )
+        of_rows, of_columns = simulate(profile_tile, describe_windows(a, 4), describe_windows(b, 4), bands, rows=rows)
         covered = np.isin(diagonals, np.concatenate(bands)) & np.isin(np.arange(29), rows)[:, None]
         seen = np.where(covered, distances, np.inf)
         assert naive.profile_error(of_rows, seen[rows]) < 1e-6
