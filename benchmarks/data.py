@@ -1,5 +1,7 @@
 """Collections and queries. Queries never come from a recording that is in the collection."""
 
+import math
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +25,11 @@ class Dataset(NamedTuple):
         return list(map(str, range(len(self.series))))
 
 
+def five_percent(length: int) -> int:
+    return math.ceil(length / 20)
+
+
+@cache
 def ecg_leads(folder: Path) -> tuple[list[np.ndarray], list[np.ndarray]]:
     """Every lead of the records to store, and of those that are held out."""
     stored, held_out = [], []
@@ -42,6 +49,13 @@ def windows(leads: list[np.ndarray], count: int, length: int = LENGTH) -> np.nda
 def ecg_windows(folder: Path, count: int) -> Dataset:
     stored, held_out = ecg_leads(folder)
     return Dataset("ECG", windows(stored, count), windows(held_out, QUERIES))
+
+
+def ecg_recordings(folder: Path, length: int, scale: float = 1) -> Dataset:
+    """One lead a row, cut to a share of its samples, with queries of this length."""
+    stored, held_out = ecg_leads(folder)
+    samples = int(min(map(len, stored)) * min(scale, 1))
+    return Dataset("ECG", np.array([lead[:samples] for lead in stored]), windows(held_out, QUERIES, length))
 
 
 def white_noise(count: int) -> Dataset:

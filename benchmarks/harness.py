@@ -8,7 +8,8 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from importlib.metadata import version
+from importlib.metadata import distributions
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ from lookalike.model.local_server import running_server
 from lookalike.storage.programs import find_programs
 
 ROUNDS = 5
+SPEED_HEADINGS = ("Work", "Lookalike", "Beside", "Ratio", "Target")
+_LIBRARIES = ("numpy", "numba", "scipy", "faiss-cpu", "stumpy", "wildboar", "dtaidistance", "daisy-exact-search")
 # Long enough for a library's idle threads to stop spinning.
 _SETTLE_SECONDS = 0.3
 
@@ -86,10 +89,10 @@ class Timing(NamedTuple):
     answers: list[Any]
 
 
-def race(rivals: Mapping[str, Callable[[Any], Any]], inputs: Sequence[Any]) -> dict[str, Timing]:
+def race(rivals: Mapping[str, Callable[[Any], Any]], inputs: Sequence[Any], rounds: int = ROUNDS) -> dict[str, Timing]:
     """Call each rival once with each input. They take turns, so that a noisy moment falls on all of them."""
     runs: dict[str, list[tuple[float, Any]]] = {name: [] for name in rivals}
-    step = -(-len(inputs) // ROUNDS)
+    step = -(-len(inputs) // rounds)
     for start in range(0, len(inputs), step):
         for name, call in rivals.items():
             time.sleep(_SETTLE_SECONDS)
@@ -123,16 +126,20 @@ def within(work: str, ours: float, base_name: str, base: float, target: float | 
     return Row(work, duration(ours), f"{base_name} {duration(base)}", f"{ours / base:.2f}× the time", goal)
 
 
-def print_table(rows: Iterable[Row]) -> None:
-    print("\n| Work | Lookalike | Beside | Ratio | Target |\n| --- | --- | --- | --- | --- |", flush=True)
-    for row in rows:
+def with_recall(peer_name: str, recall: float) -> str:
+    return peer_name if recall == 1 else f"{peer_name} ({recall:.1%} recall)"
+
+
+def print_table(rows: Iterable[Sequence[str]], headings: Sequence[str]) -> None:
+    print()
+    for row in chain([headings, ["---"] * len(headings)], rows):
         print(f"| {' | '.join(row)} |", flush=True)
 
 
 def describe_machine() -> str:
     from llvmlite.binding import get_host_cpu_name
 
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "faiss-cpu"))
+    libraries = ", ".join(f"{name} {found.version}" for name in _LIBRARIES for found in distributions(name=name))
     return (
         f"{os.cpu_count()} cores ({get_host_cpu_name()}), {psutil.virtual_memory().total >> 30} GiB, "
         f"Python {platform.python_version()}, PostgreSQL {find_programs().major}, {libraries}."

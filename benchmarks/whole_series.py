@@ -43,7 +43,7 @@ def run(setup: Setup) -> Iterator[Row]:
         yield Row(f"restart with {count:,} series", f"{seconds:.1f} s", target=verdict("< 5 s", seconds < 5))
 
 
-def _store(server: Server, dataset: data.Dataset, metadata: list | None = None) -> list[lookalike.Collection]:
+def store(server: Server, dataset: data.Dataset, metadata: list | None = None) -> list[lookalike.Collection]:
     collection = server.grpc.create_collection("series", data.LENGTH)
     collection.upsert(dataset.series, dataset.ids, metadata)
     wait_for_trees(collection)
@@ -54,7 +54,7 @@ def _store(server: Server, dataset: data.Dataset, metadata: list | None = None) 
 def _prunable(server: Server, dataset: data.Dataset) -> Iterator[Row]:
     name, series, queries = dataset
     lots = np.random.default_rng(2).integers(0, 1000, len(series))
-    over_grpc, over_rest = _store(server, dataset, [{"lot": lot} for lot in lots.tolist()])
+    over_grpc, over_rest = store(server, dataset, [{"lot": lot} for lot in lots.tolist()])
     truth, prepared = Truth(series, queries), data.normalised(series)
     panorama = faiss.index_factory(data.LENGTH, _PANORAMA)
     panorama.train(prepared[:: 1 + len(prepared) // 100_000].copy())
@@ -111,7 +111,7 @@ def _prunable(server: Server, dataset: data.Dataset) -> Iterator[Row]:
 
 def _unprunable(server: Server, dataset: data.Dataset) -> Iterator[Row]:
     name, series, queries = dataset
-    collection, _ = _store(server, dataset)
+    collection, _ = store(server, dataset)
     prepared, peer_queries = data.normalised(series), data.normalised(queries)
     rivals = {
         "ours": lambda row: collection.search(queries[row], K),
@@ -127,7 +127,7 @@ def _unprunable(server: Server, dataset: data.Dataset) -> Iterator[Row]:
 def _small(server: Server) -> Iterator[Row]:
     dataset = data.random_walks(1000)
     truth = Truth(dataset.series, dataset.queries)
-    for transport, collection in zip(("gRPC", "REST"), _store(server, dataset), strict=True):
+    for transport, collection in zip(("gRPC", "REST"), store(server, dataset), strict=True):
         rivals = {
             "search": lambda row: collection.search(dataset.queries[row], K),  # noqa: B023
             "count": lambda row: collection.count(),  # noqa: B023
