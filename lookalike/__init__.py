@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from lookalike.model.errors import (
     AlreadyExistsError,
     AuthenticationError,
+    ConflictError,
     InvalidInputError,
     LimitExceededError,
     LookalikeError,
@@ -27,6 +28,7 @@ __all__ = [
     "AuthenticationError",
     "Client",
     "Collection",
+    "ConflictError",
     "InvalidInputError",
     "LimitExceededError",
     "LookalikeError",

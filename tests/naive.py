@@ -5,6 +5,7 @@ import operator
 from collections import Counter
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 MISSING = object()
 
@@ -30,6 +31,50 @@ def prepare(values, normalize=True, detrend=False):
 
 def distance(a, b, normalize=True, detrend=False):
     return float(np.sqrt(np.sum((prepare(a, normalize, detrend) - prepare(b, normalize, detrend)) ** 2)))
+
+
+def distances(query, others, band=None):
+    """From a prepared query (length, channels) to each of many prepared series: Euclidean, or with a band, DTW."""
+    if band is None:
+        return np.sqrt(((others - query) ** 2).sum(axis=(1, 2)))
+    rows, columns = len(query), others.shape[1]
+    back, ahead = band + max(rows - columns, 0), band + max(columns - rows, 0)
+    above = {-1: np.zeros(len(others))}
+    for i in range(rows):
+        row = {}
+        for j in range(max(i - back, 0), min(i + ahead + 1, columns)):
+            before = [each for each in (above.get(j - 1), above.get(j), row.get(j - 1)) if each is not None]
+            row[j] = np.min(before, axis=0) + ((others[:, j] - query[i]) ** 2).sum(axis=1)
+        above = row
+    return np.sqrt(above[columns - 1])
+
+
+def window_distances(query, values, normalize=True, band=None):
+    """To every window of a recording (samples, channels). NaN where the window holds a gap."""
+    query = prepare(query, normalize)
+    if len(values) < len(query):
+        return np.zeros(0)
+    windows = sliding_window_view(np.asarray(values, np.float64).reshape(len(values), -1), len(query), axis=0).mT
+    if normalize:
+        windows = windows - windows[:, :1]
+        reach = np.abs(windows).max(axis=1, keepdims=True)
+        windows = windows / np.where(reach == 0, 1, reach)
+        windows = (windows - windows.mean(axis=1, keepdims=True)) / np.where(
+            reach == 0, 1, windows.std(axis=1, keepdims=True)
+        )
+    return distances(query, windows, band)
+
+
+def matches(profiles, exclusion, **options):
+    """`profiles` maps each line to its windows' distances. Gives (distance, (line, offset)) pairs."""
+    picks = []
+    for line, profile in profiles.items():
+        dropped = np.isnan(profile)
+        for offset in np.argsort(profile, kind="stable").tolist():
+            if not dropped[offset]:
+                picks.append((profile[offset], (line, offset)))
+                dropped[max(offset - exclusion, 0) : offset + exclusion + 1] = True
+    return select(picks, **options)
 
 
 def field(metadata, name):

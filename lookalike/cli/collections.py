@@ -56,6 +56,7 @@ def create(
     detrend: Annotated[bool, typer.Option("--detrend", help="Remove each straight line first.")] = False,
     representation: Annotated[str | None, typer.Option(help="auto, dft, paa, sax or svd.")] = None,
     dimensions: Annotated[int | None, typer.Option(help="The coordinates kept for each series.")] = None,
+    max_gap: Annotated[float | None, typer.Option(help="A longer jump in time, in usual steps, is a gap.")] = None,
     exist_ok: Annotated[bool, typer.Option("--exist-ok", help="Accept one with the same settings.")] = False,
     as_json: AsJson = False,
     url: Url = None,
@@ -71,6 +72,7 @@ def create(
         detrend=detrend,
         representation=representation,
         dimensions=dimensions,
+        max_gap=max_gap,
         exist_ok=exist_ok,
     )
     show(name, as_json, url, api_key, data_dir)
@@ -110,7 +112,7 @@ def _print_collections(collections: list["CollectionInfo"]) -> None:
             info.length or "any",
             ", ".join(info.channels) or (1 if info.length else "any"),
             ("detrended, " if info.detrend else "") + ("normalised" if info.normalize else "raw"),
-            f"{info.index.representation or 'scan'}, {info.index.bytes / 1e6:.1f} MB" if info.index else "",
+            f"{info.index.representation or 'codes'}, {info.index.bytes / 1e6:.1f} MB" if info.index else "",
         )
         for info in collections
     )

@@ -11,7 +11,8 @@ from typing import Annotated, Any
 import typer
 
 import lookalike
-from lookalike.cli.ingest import ingest_beats, print_summary
+from lookalike.cli.ingest import ingest_beats, ingest_recordings, print_summary
+from lookalike.cli.match import describe_annotations, print_match_result, print_votes
 from lookalike.cli.options import ApiKey, DataDir
 from lookalike.cli.output import describe_metadata, say
 from lookalike.cli.search import print_result
@@ -27,6 +28,7 @@ from lookalike.model.local_server import (
 )
 
 _BEAT_SAMPLES = 256
+_STRETCH_SECONDS = 2
 _SHOWN = 5
 _SHORTLIST = 200
 
@@ -41,7 +43,7 @@ def demo(
     api_key: ApiKey = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Store real heartbeats, search for an odd one, and leave the server running."""
+    """Store real ECG, find where an odd beat has been seen before, and leave the server running."""
     if folder and not folder.exists():
         raise InvalidInputError(f"there is no folder {folder}")
     directory = data_directory(data_dir)
@@ -53,14 +55,15 @@ def demo(
             server = stack.enter_context(started(directory, database_url=database_url, api_key=api_key, **ports))
             addresses = server.addresses
         client = stack.enter_context(lookalike.connect(addresses.grpc, api_key, data_dir=directory))
-        name, request = _show_search(client, folder, channel)
+        name, request = _show_searches(client, folder, channel)
 
         key = "$LOOKALIKE_API_KEY" if api_key else f"$(cat {shlex.quote(str(directory / KEY_FILE))})"
-        place = f" --data-dir {shlex.quote(str(directory))}" if data_dir else ""
+        serve = ["lookalike", "serve", *(["--data-dir", str(directory)] if data_dir else [])]
+        serve += [] if (used := addresses.rest.rpartition(":")[2]) == str(DEFAULT_PORT) else ["--port", used]
         say()
-        say(f"The same search over REST{f', once `lookalike serve{place}` is running' * (once and not shared)}:")
+        say(f"The same match over REST{f', once `{shlex.join(serve)}` is running' * (once and not shared)}:")
         say(
-            f'  curl -H "Authorization: Bearer {key}" {addresses.rest}/v1/collections/{name}/search '
+            f'  curl -H "Authorization: Bearer {key}" {addresses.rest}/v1/collections/{name}/match '
             f"-d {shlex.quote(json.dumps(request))}"
         )
         if not once and not shared:
@@ -69,33 +72,59 @@ def demo(
             wait_for_interrupt()
 
 
-def _show_search(client: "lookalike.Client", folder: Path | None, channel: str | None) -> tuple[str, dict[str, Any]]:
-    from lookalike.cli.sparkline import sparkline
-
-    # Each folder and lead has its own collection, so that no run mixes with or overwrites another.
-    name = "demo-beats"
+def _show_searches(client: "lookalike.Client", folder: Path | None, channel: str | None) -> tuple[str, dict[str, Any]]:
+    """Return the collection and the request of the last one."""
+    # Each folder and lead has its own collections, so that no run mixes with or overwrites another.
+    prefix = "demo"
     if folder:
-        name = "demo-" + hashlib.sha256(repr((str(folder.resolve()), channel)).encode()).hexdigest()[:8]
+        prefix += "-" + hashlib.sha256(repr((str(folder.resolve()), channel)).encode()).hexdigest()[:8]
     else:
         say("The ECG is five minutes of MIT-BIH record 208 (Moody and Mark, from PhysioNet, under ODC-By 1.0).")
-    summary = ingest_beats(client, name, [folder or SAMPLE_FOLDER], _BEAT_SAMPLES, channel)
+    summary = ingest_beats(client, f"{prefix}-beats", [folder or SAMPLE_FOLDER], _BEAT_SAMPLES, channel)
     print_summary(summary)
     if summary.stored < 2:
         raise InvalidInputError("there are too few beats to search among")
-    beats = client.collection(name)
-    request: dict[str, Any] = {"k": _SHOWN}
+    whole = ingest_recordings(client, f"{prefix}-ecg", [folder or SAMPLE_FOLDER])
+    say(f"Stored the whole recordings too, {whole.samples:,} values, in {whole.collection}.")
+
+    options: dict[str, Any] = {"k": _SHOWN}
+    scope = ""
     if len(summary.records) > 1:
-        request |= {"exclude_same": "record", "group_by": "record", "per_group": 2}
-    typical_id, odd_id = _typical_and_odd(beats, request)
-    for title, series in (("A typical beat", beats.get(typical_id)), ("An odd beat", beats.get(odd_id))):
-        assert series.values is not None
-        say()
-        say(f"{title}: {series.id}  {describe_metadata(series.metadata)}")
-        print("\n".join(sparkline(series.values)))
+        options |= {"exclude_same": "record", "group_by": "record", "per_group": 2}
+        scope = ", in other patients, two each"
+    beats, ecg = client.collection(summary.collection), client.collection(whole.collection)
+    typical, odd = map(beats.get, _typical_and_odd(beats, options))
+    for title, beat in (("A typical beat", typical), ("An odd beat", odd)):
+        _show(f"{title}: {beat.id}  {describe_metadata(beat.metadata)}", beat)
     say()
-    say(f"Where the odd one has been seen before{', in other records, two each' * (len(summary.records) > 1)}:")
-    print_result(beats.search(id=odd_id, with_values=True, **request))
-    return name, {"id": odd_id, **request}
+    say(f"The stored beats most like the odd one{scope}:")
+    print_result(beats.search(id=odd.id, with_values=True, **options))
+
+    lead, centre = odd.metadata["channel"], odd.metadata["sample"]
+    source = next(each for each in ecg.series({"record": odd.metadata["record"]}) if lead in each.channels)
+    length = min(round(_STRETCH_SECONDS * (source.rate or 1)), source.length)
+    stretch = {
+        "offset": min(max(centre - length // 2, 0), source.length - length),
+        "length": length,
+        "channels": [lead],
+    }
+    marked = ecg.get(source.id, **stretch)
+    _show(f"Now mark the {_STRETCH_SECONDS} seconds around it:  {describe_annotations(marked)}", marked)
+    request = {"id": source.id, **stretch, "metric": "dtw", **options}
+    say()
+    say(f"Where else that has happened, at any offset and under DTW{scope}:")
+    print_match_result(ecg.match(with_values=True, **request))
+    if summary.labels:
+        print_votes(ecg.classify(focus=centre - marked.offset, **request))
+    return ecg.name, request
+
+
+def _show(title: str, series: Any) -> None:
+    from lookalike.cli.sparkline import sparkline
+
+    say()
+    say(title)
+    print("\n".join(sparkline(series.values)))
 
 
 def _typical_and_odd(beats: "lookalike.Collection", options: dict[str, Any]) -> tuple[str, str]:

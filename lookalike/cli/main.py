@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from lookalike.cli import collections, demo, ingest, search, series, serve
+from lookalike.cli import collections, demo, ingest, match, search, series, serve
 from lookalike.cli.output import complain
 from lookalike.model.errors import LookalikeError
 
@@ -20,6 +20,8 @@ app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(ingest.ingest)
 app.command()(search.search)
+app.command()(match.match)
+app.command()(match.classify)
 app.add_typer(collections.app, name="collections")
 app.add_typer(series.app, name="series")
 

@@ -1,6 +1,8 @@
 """Arguments and options that several commands share."""
 
+import inspect
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +15,9 @@ _CONNECTION = "Connection"
 CollectionName = Annotated[str, typer.Argument(metavar="COLLECTION", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 Filter = Annotated[str | None, typer.Option(help='Only series that pass, such as \'{"label": "V"}\'.')]
+SeriesId = Annotated[str, typer.Argument(metavar="ID")]
+ValuesFile = Annotated[Path, typer.Argument(help=".npy, a JSON array, or a row of numbers for each sample.")]
+Channels = Annotated[list[str] | None, typer.Option(help="A channel's name. Repeat it for several.")]
 
 Url = Annotated[
     str | None,
@@ -42,3 +47,23 @@ def parse_json(option: str, text: str | None) -> Any:
     if text is not None and not isinstance(parsed, dict):
         raise InvalidInputError(f'{option} must be a JSON object, such as {{"label": "V"}}')
     return parsed
+
+
+def parse_time(text: str | None) -> float | str | None:
+    """Seconds, or else a date for the request to read."""
+    try:
+        return None if text is None else float(text)
+    except ValueError:
+        return text
+
+
+def taking_options_of(other: Callable[..., None]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """A command takes all of another's arguments too, in its `**arguments`."""
+
+    def extend(command: Callable[..., None]) -> Callable[..., None]:
+        *own, _ = inspect.signature(command).parameters.values()
+        command.__signature__ = inspect.Signature([*inspect.signature(other).parameters.values(), *own])  # type: ignore[attr-defined]
+        command.__annotations__ |= other.__annotations__
+        return command
+
+    return extend

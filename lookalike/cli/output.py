@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 
@@ -30,6 +31,16 @@ def describe_metadata(metadata: dict[str, Any]) -> str:
         f"{name}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for name, value in metadata.items()
     )
+
+
+def describe_time(seconds: float) -> str:
+    """As a date if it is past 1973, which no recording's own clock reaches; otherwise as hours, minutes and seconds."""
+    if 1e8 <= seconds < 1e11:
+        return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
+    if 0 <= seconds < 1e8:
+        minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+        return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+    return f"{seconds:g} s"
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,26 +1,41 @@
 """`lookalike series`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import lookalike
-from lookalike.cli.options import ApiKey, AsJson, CollectionName, DataDir, Filter, Url, parse_json
+from lookalike.cli import recordings
+from lookalike.cli.options import (
+    ApiKey,
+    AsJson,
+    Channels,
+    CollectionName,
+    DataDir,
+    Filter,
+    SeriesId,
+    Url,
+    ValuesFile,
+    parse_json,
+    parse_time,
+)
 from lookalike.cli.output import describe_metadata, print_json, print_table, say
 
-app = typer.Typer(help="Store, read, count, relabel or delete series.", no_args_is_help=True)
+app = typer.Typer(help="Store, grow, read, count, label or delete series.", no_args_is_help=True)
 
-Id = Annotated[str, typer.Argument(metavar="ID")]
 Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="In place of --filter.")]
 
 
 @app.command()
 def upsert(
     collection: CollectionName,
-    series_id: Id,
-    file: Annotated[Path, typer.Argument(help=".npy, a JSON array, or a row of numbers for each sample.")],
-    metadata: Annotated[str | None, typer.Option(help="A JSON object.")] = None,
+    series_id: SeriesId,
+    file: ValuesFile,
+    metadata: recordings.Metadata = None,
+    channel: Channels = None,
+    rate: recordings.Rate = None,
+    start: recordings.Start = None,
+    timestamps: recordings.Timestamps = None,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,
@@ -30,26 +45,41 @@ def upsert(
     from lookalike.formats.numbers import read_numbers
 
     target = lookalike.connect(url, api_key, data_dir=data_dir).collection(collection)
-    stored = target.upsert([read_numbers(file)], [series_id], parse_json("--metadata", metadata))
+    stored = target.upsert(
+        [read_numbers(file)],
+        [series_id],
+        parse_json("--metadata", metadata),
+        channels=channel,
+        rate=rate,
+        start=parse_time(start),
+        timestamps=[read_numbers(timestamps)] if timestamps else None,
+    )
     print_json(stored) if as_json else say(f"{'Replaced' if stored.replaced else 'Stored'} {series_id}.")
 
 
 @app.command()
 def get(
     collection: CollectionName,
-    series_id: Id,
+    series_id: SeriesId,
+    offset: recordings.Offset = None,
+    length: recordings.Length = None,
+    channel: Channels = None,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Print a series' values, a sample to a line. With --json, its metadata too."""
-    series = lookalike.connect(url, api_key, data_dir=data_dir).collection(collection).get(series_id)
+    """Print a series' values, a sample to a line. With --json, all else about it too."""
+    series = (
+        lookalike.connect(url, api_key, data_dir=data_dir)
+        .collection(collection)
+        .get(series_id, offset, length, channels=channel)
+    )
     assert series.values is not None
     if as_json:
         print_json(series)
     else:
-        print("\n".join(" ".join(map(repr, row)) for row in series.values.reshape(series.length, -1).tolist()))
+        print("\n".join(" ".join(map(repr, row)) for row in series.values.reshape(-1, len(series.channels)).tolist()))
 
 
 @app.command("list")
@@ -122,3 +152,8 @@ def delete(
     target = lookalike.connect(url, api_key, data_dir=data_dir).collection(collection)
     changed = target.delete(ids or None, filter=parse_json("--filter", filter))
     print_json(changed) if as_json else say(f"Deleted {changed.count:,} series.")
+
+
+app.command()(recordings.append)
+app.command()(recordings.annotate)
+app.command()(recordings.overview)

@@ -38,6 +38,7 @@ class Client:
         representation: str | None = None,
         dimensions: int | None = None,
         tree: str | None = None,
+        max_gap: float | None = None,
         exist_ok: bool | None = None,
     ) -> Collection:
         """Make a collection. With a `length` it holds series of one shape; without, recordings of any.
@@ -48,6 +49,7 @@ class Client:
             detrend: Remove each channel's straight line before comparing.
             representation: `auto`, `dft`, `paa`, `sax` or `svd`. It changes the speed, never the answer.
             dimensions: The coordinates kept for each series.
+            max_gap: A jump in timestamps of more than this many usual steps is a gap.
             exist_ok: Accept a collection that exists already, if its settings are these.
         """
         created = self._transport.ask(operations.CREATE_COLLECTION, locals())

@@ -3,23 +3,31 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from lookalike.clients.parts import PART_BYTES, as_ids, load_parts
-from lookalike.clients.transport import MessageTooLargeError, Transport
+from lookalike.clients.parts import PART_BYTES, as_ids, in_pieces, load_parts
+from lookalike.clients.transport import MessageTooLargeError, Transport, request_of
 from lookalike.model import operations
 from lookalike.model.arrays import as_array
 from lookalike.model.collections import CollectionInfo
 from lookalike.model.errors import InvalidInputError, LimitExceededError
-from lookalike.model.limits import MAX_PAGE_SERIES
+from lookalike.model.limits import MAX_MAGNITUDE, MAX_PAGE_SERIES
+from lookalike.model.matching import Classification, MatchResult
 from lookalike.model.operations import Answered, Asked, Operation
+from lookalike.model.recordings import Appended, Overview
+from lookalike.model.samples import Annotation
 from lookalike.model.search import SearchResult
 from lookalike.model.series import Changed, Page, Series, Stored, Upsert
 
 Json = dict[str, Any]
 Ids = Iterable[str] | Iterable[int]
+Annotations = Sequence[Json | Annotation]
+# Seconds, or a date, which is UTC unless it has an offset.
+Time = float | datetime | np.datetime64 | str
 
 _QUERIES_A_REQUEST = 256
 
@@ -43,23 +51,85 @@ class Collection:
         values: ArrayLike | Iterable[ArrayLike],
         ids: Ids | None = None,
         metadata: Json | Iterable[Json | None] | None = None,
+        *,
+        channels: Sequence[str] | Sequence[Sequence[str]] | None = None,
+        rate: float | Iterable[float] | None = None,
+        start: Time | Iterable[Time] | None = None,
+        timestamps: Iterable[ArrayLike] | None = None,
+        annotations: Iterable[Annotations] | None = None,
     ) -> Stored:
         """Store series, replacing any with the same ids. However many there are, all are stored or none is.
 
         Args:
             values: An array (series, length[, channels]), or a list of arrays.
             ids: One for each series. Without them, random ones are made and returned.
-            metadata: An object for each series, or one for all.
+            metadata: An object for each series, or one for all. So too for `channels`, `rate` and `start`.
+            channels: Their names.
+            rate: Samples a second, from the time `start`.
+            timestamps: In place of those, an array for each series.
+            annotations: A list for each series, of objects such as `{"offset": 370, "label": "V"}`.
         """
-        parts = load_parts(self.name, values, ids, metadata)
+        columns = {name: value for name, value in locals().items() if name not in ("self", "values")}
+        parts = load_parts(self.name, values, columns)
         first = next(parts)
         if first.last:
-            return self._transport.call(operations.UPSERT, Upsert(collection=self.name, batch=first.batch))
+            return self._transport.call(
+                operations.UPSERT, Upsert(collection=self.name, series=first.series, batch=first.batch)
+            )
         return self._transport.stream(operations.LOAD, first, parts)
 
-    def get(self, id: str) -> Series:
-        """One series, with its values bit for bit."""
-        return self._ask(operations.GET_SERIES, {"id": id, "packed": True})
+    def append(
+        self,
+        id: str,
+        values: ArrayLike,
+        *,
+        offset: int | None = None,
+        timestamps: ArrayLike | None = None,
+        annotations: Annotations | None = None,
+        metadata: Json | None = None,
+        channels: Sequence[str] | None = None,
+        rate: float | None = None,
+        start: Time | None = None,
+    ) -> Appended:
+        """Add samples to the end of a recording, making it if need be. The rest is as for `upsert`.
+
+        Args:
+            values: (samples) or (samples, channels).
+            offset: Where they belong. With it a retry is safe: samples that are there already are passed over.
+        """
+        request = request_of(operations.APPEND, locals() | {"collection": self.name})
+        first, *rest = in_pieces(request)
+        if rest and (refused := np.abs(request.values, dtype=float) > MAX_MAGNITUDE).any():
+            # Once the first piece is stored, it would be too late for the server to say so.
+            raise InvalidInputError(f"sample {np.argwhere(refused)[0, 0]} is infinite, or beyond ±{MAX_MAGNITUDE:g}")
+        result = self._transport.call(operations.APPEND, request.model_copy(update=first))
+        offset = result.offset + len(first["values"])
+        for piece in rest:
+            latest = self._ask(operations.APPEND, piece | {"id": id, "offset": offset})
+            result.length, result.version, offset = latest.length, latest.version, offset + len(piece["values"])
+        return result
+
+    def annotate(self, id: str, annotations: Annotations, *, replace: bool | None = None) -> Changed:
+        """Add points or spans, such as `{"offset": 0, "length": 900, "label": "AFIB"}`. `replace` drops others."""
+        return self._ask(operations.ANNOTATE, locals())
+
+    def get(
+        self, id: str, offset: int | None = None, length: int | None = None, *, channels: Sequence[str] | None = None
+    ) -> Series:
+        """One series, or a stretch of it, with its values bit for bit, its times and its annotations."""
+        return self._ask(operations.GET_SERIES, locals() | {"packed": True})
+
+    def overview(
+        self,
+        id: str,
+        offset: int | None = None,
+        length: int | None = None,
+        *,
+        points: int | None = None,
+        channels: Sequence[str] | None = None,
+    ) -> Overview:
+        """A stretch cut into at most `points` buckets, with the minimum and maximum of each: enough to plot it."""
+        return self._ask(operations.GET_OVERVIEW, locals() | {"packed": True})
 
     def page(
         self,
@@ -117,11 +187,14 @@ class Collection:
         id: str | None = None,
         max_distance: float | None = None,
         metric: str | None = None,
+        band: int | None = None,
+        align: bool | None = None,
         filter: Json | None = None,
         group_by: str | None = None,
         per_group: int | None = None,
         exclude_same: str | None = None,
         with_values: bool | None = None,
+        with_path: bool | None = None,
     ) -> SearchResult:
         """The series nearest to a query, exactly, by distance and then id.
 
@@ -130,10 +203,14 @@ class Collection:
             k: How many: 10, unless `max_distance` is given.
             id: In place of `query`, a stored series. It is left out of its own results.
             max_distance: Everything this near, inclusive.
+            metric: `euclidean` or `dtw`.
+            band: How many samples DTW may warp by: a tenth of the query's length by default.
+            align: The query is longer than the series, and each is compared with its best window.
             filter: Such as `{"label": "V", "age": {"$gte": 60}}`.
             group_by: Keep only the best `per_group` for each value of this metadata field.
             exclude_same: Leave out the series that share the stored query's value of this field.
             with_values: Return each match's values too.
+            with_path: Return each match's warping path.
         """
         return self._ask(operations.SEARCH, locals() | {"packed": True})
 
@@ -145,11 +222,14 @@ class Collection:
         ids: Ids | None = None,
         max_distance: float | None = None,
         metric: str | None = None,
+        band: int | None = None,
+        align: bool | None = None,
         filter: Json | None = None,
         group_by: str | None = None,
         per_group: int | None = None,
         exclude_same: str | None = None,
         with_values: bool | None = None,
+        with_path: bool | None = None,
     ) -> list[SearchResult]:
         """`search` for each of any number of queries (queries, length[, channels]), or of stored ids."""
         options = locals() | {"packed": True}
@@ -176,6 +256,69 @@ class Collection:
         with ThreadPoolExecutor(2) as senders:
             replies = senders.map(search_span, starts, [*starts[1:], len(asked)])
             return [result for reply in replies for result in reply]
+
+    def match(
+        self,
+        query: ArrayLike | None = None,
+        k: int | None = None,
+        *,
+        id: str | None = None,
+        offset: int | None = None,
+        length: int | None = None,
+        channels: str | Sequence[str] | None = None,
+        rate: float | None = None,
+        max_distance: float | None = None,
+        metric: str | None = None,
+        band: int | None = None,
+        normalize: bool | None = None,
+        exclusion: int | None = None,
+        filter: Json | None = None,
+        with_annotation: str | Json | None = None,
+        without_annotation: str | Json | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        min_amplitude: float | None = None,
+        max_amplitude: float | None = None,
+        group_by: str | None = None,
+        per_group: int | None = None,
+        exclude_same: str | None = None,
+        with_values: bool | None = None,
+        with_path: bool | None = None,
+    ) -> MatchResult:
+        """The windows nearest to a query, anywhere inside the series, exactly. The other options are those of `search`.
+
+        Args:
+            id: With `offset` and `length`, and in place of `query`: a stored stretch. It does not match itself.
+            channels: With `id`, the channels to take. Otherwise, those to search.
+            rate: The query's samples a second. It is then resampled to each recording's rate.
+            normalize: In place of the collection's choice.
+            exclusion: Matches start more than this far apart: a quarter of the query's length by default.
+            with_annotation: Only windows that overlap an annotation with this label, or that passes this filter.
+            since: With `until`: only windows that lie wholly in this time.
+            min_amplitude: With `max_amplitude`: limits on a window's maximum less its minimum.
+        """
+        return self._ask(operations.MATCH, locals() | {"packed": True})
+
+    def classify(
+        self,
+        query: ArrayLike | None = None,
+        k: int | None = None,
+        *,
+        field: str | None = None,
+        focus: int | None = None,
+        using: str | None = None,
+        **options: Any,
+    ) -> Classification:
+        """Let the nearest neighbours vote on a label. A vote is evidence, not a diagnosis.
+
+        Args:
+            field: The metadata field to vote on: "label" by default. Matches vote with an annotation instead.
+            focus: Each match votes with its point annotation nearest this sample of the query: the centre by default.
+            using: `search` (the default in a collection with a length) or `match`.
+            options: Those of that call, such as `id`, `metric` and `exclude_same`.
+        """
+        own = {"query": query, "k": k, "field": field, "focus": focus, "using": using, "packed": True}
+        return self._ask(operations.CLASSIFY, options | own)
 
     def _ask(self, operation: Operation[Asked, Answered], arguments: Json) -> Answered:
         return self._transport.ask(operation, arguments | {"collection": self.name})

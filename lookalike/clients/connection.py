@@ -27,15 +27,24 @@ def connect(
         data_dir: The local server's data directory. By default `LOOKALIKE_DATA_DIR`, or else the usual one.
         timeout: Seconds to wait for each call. By default there is no limit.
     """
-    url = url or os.environ.get("LOOKALIKE_URL")
-    key = api_key or os.environ.get("LOOKALIKE_API_KEY")
+    usual_url, usual_directory = os.environ.get("LOOKALIKE_URL"), os.environ.get("LOOKALIKE_DATA_DIR")
+    # A data directory that is named here says more than a URL that the environment gives.
+    if (
+        data_dir
+        and usual_url == (url or usual_url)
+        and (not usual_directory or Path(data_dir) != Path(usual_directory))
+    ):
+        url = usual_url = None
+    url, key, named = url or usual_url, api_key or os.environ.get("LOOKALIKE_API_KEY"), data_dir or usual_directory
     if not url or not key:
         with suppress(UnavailableError):  # There is no default data directory, so no local server.
-            directory = Path(data_dir or os.environ.get("LOOKALIKE_DATA_DIR") or default_data_directory())
-            if local := running_server(directory.expanduser()):
+            directory = Path(named or default_data_directory()).expanduser()
+            if local := running_server(directory):
                 wanted = (url or local.grpc).rstrip("/").replace("://localhost:", f"://{DEFAULT_HOST}:")
                 if wanted in local:
-                    url, key = wanted, key or stored_key(directory.expanduser())
+                    url, key = wanted, key or stored_key(directory)
+    if named and not url:
+        raise UnavailableError(f"no server is running on {named}; start one with `lookalike serve`")
     return Client(_transport(url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}", key and key.strip(), timeout))
 
 

@@ -57,11 +57,15 @@ class GrpcTransport(Transport):
             reply = self._methods[operation.name](payload, self._timeout, self._metadata)
         except grpc.RpcError as failure:
             raise self._translate(failure) from None
+        except ValueError as failure:  # The channel is closed.
+            raise self._unreachable(failure) from None
         return operation.result.model_validate(codecs(operation.name)[1].decode(reply, strict=False))
 
     def _translate(self, failure: Any) -> LookalikeError:
         if code := dict(failure.trailing_metadata() or ()).get(ERROR_TRAILER):
             return error_of(code, failure.details())
-        if failure.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
+        if failure.code() == grpc.StatusCode.DEADLINE_EXCEEDED:
+            return self._too_slow()
+        if failure.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
             return self._unreachable(failure.details())
         return LookalikeError(f"{self.url} answered {failure.code().name}: {failure.details()}")

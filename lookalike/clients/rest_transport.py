@@ -48,11 +48,13 @@ class RestTransport(Transport):
         path = self._prefix + operation.path.format(collection=quote(fields.get("collection", "")))
         if body is None:
             query = {name: value for name, value in fields.items() if name != "collection" and value is not None}
-            path += f"?{urlencode(query)}"
+            path += f"?{urlencode(query, doseq=True)}"
         content_type = "application/x-ndjson" if operation.streamed else "application/json"
         headers = self._headers | {"Content-Type": content_type}
         try:
             reply = self._pool.urlopen(operation.method, path, body, headers, redirect=False)
+        except urllib3.exceptions.ReadTimeoutError:
+            raise self._too_slow() from None
         except urllib3.exceptions.HTTPError as failure:
             raise self._unreachable(failure.__cause__ or failure) from None
         match reply.status, reply.headers.get("content-type"):

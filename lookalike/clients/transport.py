@@ -20,9 +20,7 @@ class Transport(ABC):
         self.url, self._timeout = url, timeout
 
     def ask(self, operation: Operation[Asked, Answered], arguments: Mapping[str, Any]) -> Answered:
-        """Call with a method's own arguments. Those that are None are left to the request's defaults."""
-        fields = {name: value for name, value in arguments.items() if value is not None and name != "self"}
-        return self.call(operation, operation.request.parse(fields))
+        return self.call(operation, request_of(operation, arguments))
 
     @abstractmethod
     def call(self, operation: Operation[Asked, Answered], request: Asked) -> Answered: ...
@@ -34,8 +32,18 @@ class Transport(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def _too_slow(self) -> UnavailableError:
+        return UnavailableError(f"no answer from {self.url} within the timeout of {self._timeout} s")
+
     def _unreachable(self, cause: object) -> UnavailableError:
         return UnavailableError(f"no answer from {self.url}; is `lookalike serve` running there? ({cause})")
+
+
+def request_of(operation: Operation[Asked, Any], arguments: Mapping[str, Any]) -> Asked:
+    """From a method's own arguments. Those that are None are left to the request's defaults."""
+    return operation.request.parse(
+        {name: value for name, value in arguments.items() if value is not None and name != "self"}
+    )
 
 
 def error_of(code: str, message: str) -> LookalikeError:

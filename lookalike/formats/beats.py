@@ -39,13 +39,13 @@ class Beats:
     skipped: Skipped
 
 
-def cut_beats(record: Record, channel: str, length: int, *, annotator: str = "atr") -> Beats:
-    """Windows of `length` samples around the beats that the annotator marked, or else that are detected."""
+def cut_beats(record: Record, channel: str, length: int) -> Beats:
+    """Windows of `length` samples around the beats that are annotated, or else that are detected."""
     if length < 2:
         raise InvalidInputError(f"a beat needs at least 2 samples, not {length}.")
     lead = record.channel(channel)
     signal = read_signal(record, lead)
-    marks = read_marks(record, lead, annotator)
+    marks = read_marks(record, lead)
 
     beat_marks = [mark for mark in marks if mark.symbol in BEAT_SYMBOLS]
     # A beat may be marked once for each lead. The first mark stands.
@@ -53,7 +53,7 @@ def cut_beats(record: Record, channel: str, length: int, *, annotator: str = "at
     found = np.array(sorted(labels), np.int64) if labels else _detect(record, lead, signal)
 
     inside = found[(found >= length // 2) & (found - length // 2 <= len(signal) - length)]
-    windows = _windows(_narrowed(signal), inside - length // 2, length)
+    windows = _windows(narrowed(signal), inside - length // 2, length)
     whole = np.isfinite(windows).all(axis=1)
     samples: list[int] = inside[whole].tolist()
 
@@ -93,7 +93,7 @@ def _detect(record: Record, lead: Channel, signal: NDArray[np.float64]) -> NDArr
     return detect_beats(signal, lead.rate)
 
 
-def _narrowed(signal: NDArray[np.float64]) -> NDArray[np.floating]:
+def narrowed(signal: NDArray[np.float64]) -> NDArray[np.floating]:
     """As float32, unless that would merge two of the converter's levels."""
     with np.errstate(over="ignore", invalid="ignore"):
         levels = np.unique(signal[np.isfinite(signal)]).astype(np.float32)
@@ -106,9 +106,16 @@ def _windows(signal: NDArray[np.floating], starts: NDArray[np.int64], length: in
     return np.lib.stride_tricks.sliding_window_view(signal, length)[starts]
 
 
+def rhythm_changes(marks: list[Mark]) -> list[tuple[int, str]]:
+    """A rhythm lasts from its mark, whose note reads like "(AFIB", to the next."""
+    return [
+        (sample, note.strip("() "))
+        for sample, symbol, note in marks
+        if symbol == RHYTHM_SYMBOL and note.startswith("(")
+    ]
+
+
 def _rhythms_at(samples: list[int], marks: list[Mark]) -> list[str]:
-    """A rhythm lasts from its mark, whose note reads like "(AFIB", to the next. Before the first it is ""."""
-    changes = [mark for mark in marks if mark.symbol == RHYTHM_SYMBOL and mark.note.startswith("(")]
-    starts = [mark.sample for mark in changes]
-    names = ["", *(mark.note.strip("() ") for mark in changes)]
+    changes = rhythm_changes(marks)
+    starts, names = [sample for sample, _ in changes], ["", *(name for _, name in changes)]
     return [names[bisect_right(starts, sample)] for sample in samples]

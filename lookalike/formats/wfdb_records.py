@@ -109,16 +109,16 @@ def read_signal(record: Record, channel: Channel) -> NDArray[np.float64]:
     return np.asarray(data.signals.values[0], dtype=np.float64)
 
 
-def read_marks(record: Record, channel: Channel, annotator: str) -> list[Mark]:
-    """The marks in the annotator's file, if there is one, in time order and in the channel's samples."""
-    file = record.header.with_suffix(f".{annotator}")
+def read_marks(record: Record, channel: Channel) -> list[Mark]:
+    """The marks in the record's .atr file, if there is one, in time order and in the channel's samples."""
+    file = record.header.with_suffix(".atr")
     if not os.path.lexists(file):
         return []
     with _reading(file):
         # wfdb reads a cut-off download, or any other file, as far as it goes.
         if not file.read_bytes().endswith(END_OF_MARKS):
             raise ValueError("it is cut short or is not a WFDB annotation file: its end marker is missing")
-        found = wfdb.read_annotations(file, annotator=annotator)
+        found = wfdb.read_annotations(file, annotator="atr")
     # Marks count frames, unless their file states a rate of its own.
     samples = np.rint(found.sample * (channel.rate / (found.fs or record.frame_rate))).astype(np.int64)
     notes = (note.partition("\0")[0].strip() for note in found.aux_note)

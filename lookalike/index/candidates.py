@@ -1,17 +1,17 @@
 """The filter step: from every series of a view to the few whose raw values must be read."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.index.segment import Segment
+from lookalike.index.segment import Packings, Segment
 from lookalike.kernels.candidates import CANDIDATE, Quota, thin_out_each_query
-from lookalike.kernels.codes import Codes, encode_queries
+from lookalike.kernels.cascade import QUERY_ROUNDING, Cascade, make_cascade
+from lookalike.kernels.codes import encode_queries
 from lookalike.kernels.lanes import LANES
-from lookalike.kernels.search import GAVE_UP, OVERFLOW, Queries, Rows, scan_codes, walk_tree
+from lookalike.kernels.search import GAVE_UP, OVERFLOW, Queries, Rows, Sieve, scan_codes, walk_tree
 from lookalike.kernels.series import Floats
 from lookalike.kernels.threads import spread
 from lookalike.kernels.tree import Slots, place
@@ -33,60 +33,87 @@ class Scope(NamedTuple):
     admitted: int
 
 
-def find_candidates(scopes: Sequence[Scope], series: Floats, queries: Queries, quota: Quota) -> Candidates:
-    """Every series that may be in the answer to a prepared query, sorted by query."""
-    codes = encode_queries(series)
+def find_candidates(
+    scopes: Sequence[Scope], series: Floats, queries: Queries, quota: Quota, band: int | None
+) -> Candidates:
+    """Every series that may be in the answer to a prepared query, sorted by query. A band means DTW."""
+    if band is None or len(series) == 1:
+        return _Finder(series, queries, quota, band).find(scopes)
     found = []
-    for scope in scopes:
-        segment = scope.segment
-        if segment.packing and scope.admitted > max(min(_FEW_SERIES, len(segment) // 8), len(segment) // (8 * LANES)):
-            found.append(_walk(scope, series.reshape(len(series), -1), codes, queries, quota))
-            if not np.count_nonzero(queries.work[:, GAVE_UP]):
-                continue
-            chosen = np.flatnonzero(queries.work[:, GAVE_UP])
-            queries.work[:, GAVE_UP] = 0
-        else:
-            chosen = np.arange(len(series))
-        if scope.admitted:
-            found += _scan(scope, codes, queries, chosen, quota)
-    if len(found) == 1:
-        return found[0]
-    # Each place was searched with the radius known at the time, so some of its candidates are now ruled out.
-    candidates = np.frombuffer(bytearray().join([each.data for each in found]), CANDIDATE)
-    candidates = candidates.take(candidates["query"].argsort())
-    return candidates[: thin_out_each_query(candidates, quota, queries.radii)]
+    for query in range(len(series)):
+        one = slice(query, query + 1)
+        found.append(_Finder(series[one], Queries._make(each[one] for each in queries), quota, band).find(scopes))
+        found[-1]["query"] = query
+    return join_records(found, CANDIDATE)
 
 
-def _walk(scope: Scope, series: Floats, codes: Codes, queries: Queries, quota: Quota) -> Candidates:
-    assert scope.segment.packing
-    representation, axes, tree = scope.segment.packing
-    placed = place(series, representation.project(series), np.zeros(len(series)), axes)
-    patience = max(_LEAST_PATIENCE, len(scope.segment) // 32, 4 * quota.k)
-    arguments = (tree, scope.segment.codes, scope.rows, placed, codes, queries, quota, patience)
-    return _collect(partial(walk_tree, *arguments), queries, quota)
+def join_records(pieces: Sequence[NDArray[Any]], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Several times quicker than `np.concatenate`, which compares the fields of each piece."""
+    return np.frombuffer(bytearray().join([piece.view(np.uint8).data for piece in pieces]), dtype)
 
 
-def _scan(scope: Scope, codes: Codes, queries: Queries, chosen: Slots, quota: Quota) -> list[Candidates]:
-    blocks, stored = len(scope.rows.admitted), scope.segment.codes
-    stripes = 1 + scope.admitted * stored.values.strides[0] // _STRIPE_BYTES
+class _Finder:
+    def __init__(self, series: Floats, queries: Queries, quota: Quota, band: int | None) -> None:
+        self._series, self._queries, self._quota, self._band = series, queries, quota, band
+        self._codes = encode_queries(series)
 
-    def scan_stripe(stripe: int) -> tuple[Candidates, Slots]:
-        # Stripes share the radii: whatever radius one of them proves is true for all.
-        own = queries._replace(work=np.zeros_like(queries.work))
-        span = (blocks * stripe // stripes, blocks * (stripe + 1) // stripes)
-        scan = partial(scan_codes, stored, scope.rows, span, codes, own, chosen, quota)
-        return _collect(scan, own, quota), own.work
+    def find(self, scopes: Sequence[Scope]) -> Candidates:
+        queries, found = self._queries, []
+        for scope in scopes:
+            segment, chosen = scope.segment, None
+            few = max(min(_FEW_SERIES, len(segment) // 8), len(segment) // (8 * LANES))
+            if segment.packings and scope.admitted > few:
+                found.append(self._walk(scope, segment.packings))
+                if not np.count_nonzero(queries.work[:, GAVE_UP]):
+                    continue
+                chosen = np.flatnonzero(queries.work[:, GAVE_UP])
+                queries.work[:, GAVE_UP] = 0
+            if scope.admitted:
+                found += self._scan(scope, np.arange(len(self._series)) if chosen is None else chosen)
+        if len(found) == 1:
+            return found[0]
+        # Each place was searched with the radius known at the time, so some of its candidates are now ruled out.
+        candidates = join_records(found, CANDIDATE)
+        candidates = candidates.take(candidates["query"].argsort())
+        return candidates[: thin_out_each_query(candidates, self._quota, queries.radii)]
 
-    results = spread(scan_stripe, range(stripes))
-    for _, work in results:
-        queries.work[:] += work
-    return [found for found, _ in results]
+    def _cascade(self) -> Cascade | None:
+        return None if self._band is None else make_cascade(self._series[0], self._series.shape[2], self._band)
 
+    def _walk(self, scope: Scope, packings: Packings) -> Candidates:
+        series, slack, (representation, axes, tree) = self._series, 0.0, packings.points
+        if cascade := self._cascade():
+            representation, axes, tree = packings.envelopes
+            series = cascade.centres[:, None] + cascade.unit * cascade.envelope[:, :, : series.shape[2]].astype(float)
+            slack = QUERY_ROUNDING * cascade.unit * series[0].size ** 0.5
+        series = series.reshape(len(series), -1)
+        placed = place(series, representation.project(series), np.full(len(series), slack), axes)
+        patience = max(_LEAST_PATIENCE, len(scope.segment) // 32, 4 * self._quota.k)
+        return self._collect(scope, self._queries, walk_tree, tree, placed, patience)
 
-def _collect(fill: Callable[[Candidates], int], queries: Queries, quota: Quota) -> Candidates:
-    capacity = 2048 + len(queries.radii) * 4 * min(quota.k, 256)
-    work = queries.work.copy()
-    while (size := fill(found := np.empty(capacity, CANDIDATE))) == OVERFLOW:
-        queries.work[:] = work
-        capacity *= 8
-    return found[:size]
+    def _scan(self, scope: Scope, chosen: Slots) -> list[Candidates]:
+        blocks, stored = len(scope.rows.admitted), scope.segment.codes
+        stripe_bytes = _STRIPE_BYTES if self._band is None else _STRIPE_BYTES // 16
+        stripes = 1 + scope.admitted * stored.values.strides[0] // stripe_bytes
+
+        def scan_stripe(stripe: int) -> tuple[Candidates, Slots]:
+            # Stripes share the radii: whatever radius one of them proves is true for all.
+            own = self._queries._replace(work=np.zeros_like(self._queries.work))
+            span = (blocks * stripe // stripes, blocks * (stripe + 1) // stripes)
+            return self._collect(scope, own, scan_codes, span, chosen), own.work
+
+        results = spread(scan_stripe, range(stripes))
+        for _, work in results:
+            self._queries.work[:] += work
+        return [found for found, _ in results]
+
+    def _collect(self, scope: Scope, queries: Queries, fill: Callable[..., int], *arguments: Any) -> Candidates:
+        capacity = 2048 + len(queries.radii) * 4 * min(self._quota.k, 256)
+        work = queries.work.copy()
+        while True:
+            found = np.empty(capacity, CANDIDATE)
+            sieve = Sieve(scope.segment.codes, scope.rows, self._codes, queries, self._quota, found)
+            if (size := fill(sieve, self._cascade(), *arguments)) != OVERFLOW:
+                return found[:size]
+            queries.work[:] = work
+            capacity *= 8

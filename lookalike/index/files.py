@@ -18,7 +18,7 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from numpy.typing import NDArray
 
 from lookalike.index.representations import REPRESENTATIONS
-from lookalike.index.segment import Packing, Part, Segment, count_bits
+from lookalike.index.segment import Packing, Packings, Part, Segment, count_bits
 from lookalike.index.view import View
 from lookalike.kernels.codes import Codes
 from lookalike.kernels.tree import Axes, Tree
@@ -26,7 +26,7 @@ from lookalike.kernels.tree import Axes, Tree
 Arrays = dict[str, NDArray[Any]]
 
 # Raise this whenever the meaning of a saved array changes.
-FORMAT = 1
+FORMAT = 2
 
 _MANIFEST = "manifest"
 _PREFIX = struct.Struct("<16sQ")
@@ -65,25 +65,27 @@ def _save_segment(folder: Path, segment: Segment) -> None:
     values, scales, length = segment.codes
     facts: dict[str, Any] = {"length": length}
     arrays: Arrays = {"keys": segment.keys, "by_key": segment.by_key, "values": values, "scales": scales}
-    if segment.packing:
-        representation, axes, tree = segment.packing
-        facts |= {"representation": representation.name, "unit": axes.unit}
-        arrays |= {"centre": axes.centre, "rotation": axes.rotation, **tree._asdict(), **vars(representation)}
+    for role, (representation, axes, tree) in segment.packings._asdict().items() if segment.packings else ():
+        facts[role] = {"representation": representation.name, "unit": axes.unit}
+        own = {"centre": axes.centre, "rotation": axes.rotation, **tree._asdict(), **vars(representation)}
+        arrays |= {f"{role}.{name}": array for name, array in own.items()}
     write_arrays(folder / segment.name, facts, arrays)
 
 
 def _load_segment(path: Path) -> Segment:
     facts, arrays = read_arrays(path)
-    packing = None
-    if "representation" in facts:
-        kind = REPRESENTATIONS[facts["representation"]]
-        packing = Packing(
-            kind(*(arrays[field.name] for field in dataclasses.fields(kind))),
-            Axes(arrays["centre"], arrays["rotation"], facts["unit"]),
-            Tree(*(arrays[name] for name in Tree._fields)),
+
+    def packing(role: str) -> Packing:
+        kind = REPRESENTATIONS[facts[role]["representation"]]
+        return Packing(
+            kind(*(arrays[f"{role}.{field.name}"] for field in dataclasses.fields(kind))),
+            Axes(arrays[f"{role}.centre"], arrays[f"{role}.rotation"], facts[role]["unit"]),
+            Tree(*(arrays[f"{role}.{name}"] for name in Tree._fields)),
         )
+
+    packings = Packings(*map(packing, Packings._fields)) if "points" in facts else None
     codes = Codes(arrays["values"], arrays["scales"], facts["length"])
-    return Segment(arrays["keys"], arrays["by_key"], codes, packing, path.name)
+    return Segment(arrays["keys"], arrays["by_key"], codes, packings, path.name)
 
 
 def write_arrays(path: Path, facts: dict[str, Any], arrays: Arrays) -> None:

@@ -1,4 +1,4 @@
-"""Building a segment's tree.
+"""Building a segment's trees.
 
 The tree is built over what the codes stand for, with each code's error added to its slack. That prunes almost
 as well as a tree over the raw values, and lets segments merge without reading the database.
@@ -11,14 +11,16 @@ from numpy.typing import NDArray
 
 from lookalike.index.pruning import best_pruning
 from lookalike.index.representations import REPRESENTATIONS
+from lookalike.index.representations.paa import Paa
 from lookalike.index.representations.svd import principal_axes
-from lookalike.index.segment import BLOCK_VALUES, Packing, Segment, take_codes
+from lookalike.index.segment import BLOCK_VALUES, Packing, Packings, Segment, take_codes
 from lookalike.index.space import Space
 from lookalike.kernels.codes import NEGLIGIBLE, Codes, decode
 from lookalike.kernels.series import Floats
-from lookalike.kernels.tree import Axes, Tree, build_tree, place
+from lookalike.kernels.tree import BOX_COORDINATES, Axes, Tree, build_tree, leaf_order, place
 
 _CACHE_LINE_BYTES = 64
+_ENVELOPE_SEGMENTS = 32
 
 
 def pack(space: Space, segment: Segment) -> Segment:
@@ -27,24 +29,29 @@ def pack(space: Space, segment: Segment) -> Segment:
         representation = best_pruning(sample, space.dimensions)
     else:
         representation = REPRESENTATIONS[space.representation].fit(sample, space.dimensions)
-    axes = _fit_axes(representation.project(sample.reshape(len(sample), -1)))
-
-    coordinates = np.empty((len(segment), space.dimensions), np.float32)
-    slack = np.empty(len(segment), np.float32)
+    representations = (representation, Paa.fit(sample, min(_ENVELOPE_SEGMENTS, space.size)))
+    flat_sample = sample.reshape(len(sample), -1)
+    all_axes = [_fit_axes(each.project(flat_sample), turn=each is representation) for each in representations]
+    coordinates = [np.empty((len(segment), len(axes.centre)), np.float32) for axes in all_axes]
+    slack = np.empty((2, len(segment)), np.float32)
     step = max(1, BLOCK_VALUES // space.size)
     for start in range(0, len(segment), step):
         block = slice(start, start + step)
         series, errors = decode(take_codes(segment.codes, block))
         series = series.reshape(len(series), -1)
-        reduced, reduced_slack = representation.reduce(series)
-        coordinates[block], slack[block], _ = place(series, reduced, reduced_slack + errors, axes)
+        for i, each in enumerate(representations):
+            reduced, reduced_slack = each.reduce(series)
+            coordinates[i][block], slack[i, block], _ = place(series, reduced, reduced_slack + errors, all_axes[i])
 
-    tree, order = build_tree(coordinates, slack)
-    del coordinates
-    tree = Tree(*(_take_aligned(array, np.arange(len(array))) for array in tree))
+    order = leaf_order(coordinates[0])
+    packings = []
+    for i, boxed in enumerate((BOX_COORDINATES, _ENVELOPE_SEGMENTS)):
+        tree = build_tree(coordinates.pop(0), slack[i], order, boxed)
+        tree = Tree(*(_take_aligned(array, np.arange(len(array))) for array in tree))
+        packings.append(Packing(representations[i], all_axes[i], tree))
     values, scales, length = segment.codes
     codes = Codes(_take_aligned(values, order), _take_aligned(scales, order), length)
-    return Segment.of(segment.keys[order], codes, Packing(representation, axes, tree))
+    return Segment.of(segment.keys[order], codes, Packings(*packings))
 
 
 def _sample(space: Space, segment: Segment) -> Floats:
@@ -54,12 +61,12 @@ def _sample(space: Space, segment: Segment) -> Floats:
     return np.asarray(decode(take_codes(segment.codes, slots))[0])
 
 
-def _fit_axes(reduced: Floats) -> Axes:
-    """Turn the coordinates so that the first few, which the boxes bound, carry most of the spread."""
+def _fit_axes(reduced: Floats, turn: bool) -> Axes:
+    """Once turned, the first few coordinates, which the boxes bound, carry most of the spread."""
     centre = np.median(reduced, axis=0)
     reaches = np.abs(reduced - centre).max(axis=1)
     unit = max(float(np.median(reaches) or reaches.max()), NEGLIGIBLE)
-    return Axes(centre, principal_axes(reduced, reduced.shape[1]).T.copy(), unit)
+    return Axes(centre, principal_axes(reduced, len(centre)).T.copy() if turn else np.eye(len(centre)), unit)
 
 
 def _take_aligned(array: NDArray[Any], rows: NDArray[Any]) -> NDArray[Any]:

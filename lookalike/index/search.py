@@ -6,13 +6,15 @@ from time import perf_counter
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from lookalike.index.candidates import Scope, find_candidates
 from lookalike.index.space import Space
 from lookalike.kernels.candidates import Quota
+from lookalike.kernels.dtw import pair_dtw
 from lookalike.kernels.search import CODES_READ, LEAVES_READ, Queries
-from lookalike.kernels.series import pair_distances
+from lookalike.kernels.series import Floats, pair_distances
 from lookalike.kernels.tree import Slots
 
 # Whatever the caller wants back with a hit. It begins with the series' id, so it breaks ties.
@@ -23,6 +25,7 @@ Fetch = Callable[[Slots], tuple[Sequence[Record], NDArray[Any]]]
 
 # Bounds the memory of a search that the index cannot narrow, such as one among a million equal series.
 _FETCH_VALUES = 1 << 20
+_WINDOWS_A_STEP = 64
 
 
 class Question(NamedTuple):
@@ -31,6 +34,7 @@ class Question(NamedTuple):
     kin: NDArray[np.int32]  # the value that each query leaves out, where scopes have `kin`
     max_distance: float
     quota: Quota
+    band: int | None = None  # for DTW
 
 
 class Answers(NamedTuple, Generic[Record]):
@@ -49,7 +53,9 @@ def search(space: Space, scopes: Sequence[Scope], question: Question, fetch: Fet
     series, quota = space.prepare(question.values), question.quota
     count = len(series)
     radii, work = np.full(count, question.max_distance), np.zeros((count, 3), np.int64)
-    candidates = find_candidates(scopes, series, Queries(question.own_keys, question.kin, radii, work), quota)
+    candidates = find_candidates(
+        scopes, series, Queries(question.own_keys, question.kin, radii, work), quota, question.band
+    )
     filtered = perf_counter()
 
     hits: list[list[tuple[float, Record, int]]] = [[] for _ in range(count)]
@@ -61,22 +67,31 @@ def search(space: Space, scopes: Sequence[Scope], question: Question, fetch: Fet
         records, values = fetch(piece["key"])
         fetch_seconds += perf_counter() - before
         query_of = piece["query"].astype(np.int64)
-        rows = space.prepare(values).reshape(-1, space.size)
-        distances = pair_distances(series.reshape(count, -1), rows, query_of, np.arange(len(piece)))
+        distances = true_distances(series, space.prepare(values), query_of, question.band)
         verified = zip(distances.tolist(), records, piece["group"].tolist(), strict=True)
         for query, hit in zip(query_of.tolist(), verified, strict=True):
             raw_reads[query] += 1
             if hit[0] <= question.max_distance:
                 hits[query].append(hit)
                 if len(hits[query]) > 2 * quota.k + step:
-                    hits[query] = _best(hits[query], quota)
-    hits = [_best(each, quota) for each in hits]
+                    hits[query] = best_hits(hits[query], quota)
+    hits = [best_hits(each, quota) for each in hits]
     leaves_read, codes_read = work[:, LEAVES_READ].tolist(), work[:, CODES_READ].tolist()
     verify_seconds = perf_counter() - filtered - fetch_seconds
     return Answers(hits, leaves_read, codes_read, raw_reads, filtered - started, fetch_seconds, verify_seconds)
 
 
-def _best(hits: list[tuple[float, Record, int]], quota: Quota) -> list[tuple[float, Record, int]]:
+def true_distances(queries: Floats, rows: Floats, query_of: Slots, band: int | None) -> Floats:
+    """From each row to its query, in float64. Both are prepared, as (series, channels, length)."""
+    if band is None:
+        size = queries[0].size
+        return np.asarray(
+            pair_distances(queries.reshape(-1, size), rows.reshape(-1, size), query_of, np.arange(len(rows)))
+        )
+    return np.asarray(pair_dtw(queries, rows, query_of, np.arange(len(rows)), band))
+
+
+def best_hits(hits: list[tuple[float, Record, int]], quota: Quota) -> list[tuple[float, Record, int]]:
     hits.sort()
     if quota.per_group >= quota.k:
         return hits[: quota.k]
@@ -87,3 +102,36 @@ def _best(hits: list[tuple[float, Record, int]], quota: Quota) -> list[tuple[flo
         if taken[hit[2]] <= quota.per_group:
             best.append(hit)
     return best[: quota.k]
+
+
+def search_aligned(
+    space: Space, scopes: Sequence[Scope], question: Question, fetch: Fetch[Record]
+) -> tuple[Answers[Record], list[int]]:
+    """For one query that is longer than the series: each series at the window of the query that suits it best.
+
+    Also gives each hit's window. Whatever is in the answer is also in the answer for its own best window.
+    """
+    windows = sliding_window_view(question.values[0], space.length, axis=0).mT
+    # The middle goes first, alone: it is likely to be good, and its radius then prunes for the others.
+    offsets = sorted(range(len(windows)), key=lambda offset: abs(2 * offset + 1 - len(windows)))
+    step = max(1, min(_WINDOWS_A_STEP, _FETCH_VALUES // space.size))
+    best: dict[Any, tuple[float, int, Record, int]] = {}
+    hits: list[tuple[float, Record, int]] = []
+    steps: list[Answers[Record]] = []
+    for some in (offsets[:1], *(offsets[start : start + step] for start in range(1, len(offsets), step))):
+        radius = hits[-1][0] if len(hits) == question.quota.k else question.max_distance
+        own_keys, kin = question.own_keys.repeat(len(some)), question.kin.repeat(len(some))
+        steps.append(
+            search(space, scopes, Question(windows[some], own_keys, kin, radius, question.quota, question.band), fetch)
+        )
+        for offset, found in zip(some, steps[-1].hits, strict=True):
+            for distance, record, group in found:
+                best[record[0]] = min(entry := (distance, offset, record, group), best.get(record[0], entry))
+        hits = best_hits([(distance, record, group) for distance, _, record, group in best.values()], question.quota)
+        steps[-1].hits.clear()
+    _, *counts, index_seconds, fetch_seconds, verify_seconds = zip(*steps, strict=True)
+    leaves_read, codes_read, raw_reads = ([sum(map(sum, each))] for each in counts)
+    totals = Answers(
+        [hits], leaves_read, codes_read, raw_reads, sum(index_seconds), sum(fetch_seconds), sum(verify_seconds)
+    )
+    return totals, [best[record[0]][1] for _, record, _ in hits]

@@ -45,25 +45,22 @@ class Packing(NamedTuple):
     tree: Tree
 
 
+class Packings(NamedTuple):
+    """Two trees over one order of series."""
+
+    points: Packing  # in the collection's representation, which gives the order
+    envelopes: Packing  # in segment means, the one representation that an envelope keeps its meaning in
+
+
 @dataclass(frozen=True, eq=False)
-class Segment:
+class Roster:
+    """Keys, each in a slot."""
+
     keys: Slots
     by_key: Slots  # the slots, in the order of their keys
-    codes: Codes
-    packing: Packing | None = None
-    name: str = field(default_factory=lambda: uuid.uuid4().hex)
-
-    @classmethod
-    def of(cls, keys: Slots, codes: Codes, packing: Packing | None = None) -> Self:
-        return cls(keys, np.argsort(keys), codes, packing)
 
     def __len__(self) -> int:
         return len(self.keys)
-
-    @property
-    def nbytes(self) -> int:
-        arrays = [self.keys, self.by_key, self.codes.values, self.codes.scales]
-        return sum(array.nbytes for array in [*arrays, *(self.packing.tree if self.packing else ())])
 
     def slots_of(self, keys: Slots) -> tuple[Slots, Slots]:
         """The slots of the keys that are here, and the positions of those keys."""
@@ -76,6 +73,22 @@ class Segment:
         chosen = np.zeros(len(self), np.bool_)
         chosen[self.slots_of(keys)[0]] = True
         return pack_mask(chosen)
+
+
+@dataclass(frozen=True, eq=False)
+class Segment(Roster):
+    codes: Codes
+    packings: Packings | None = None
+    name: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @classmethod
+    def of(cls, keys: Slots, codes: Codes, packings: Packings | None = None) -> Self:
+        return cls(keys, np.argsort(keys), codes, packings)
+
+    @property
+    def nbytes(self) -> int:
+        trees = [array for packing in self.packings or () for array in packing.tree]
+        return sum(array.nbytes for array in [self.keys, self.by_key, self.codes.values, self.codes.scales, *trees])
 
 
 class Part(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from lookalike.index.packing import pack
-from lookalike.index.segment import Part, join, unpack_mask
+from lookalike.index.segment import Part, Roster, join, unpack_mask
 from lookalike.index.space import Space
 from lookalike.kernels.tree import Slots
 
@@ -42,6 +42,14 @@ class View:
     def parts(self) -> tuple[Part, ...]:
         return (*self.sealed, self.tail) if self.tail else self.sealed
 
+    @property
+    def rosters(self) -> list[Roster]:
+        return [part.segment for part in self.parts]
+
+    @property
+    def live(self) -> int:
+        return sum([part.live for part in self.parts])
+
     def advanced(self, version: int, token: int, born: Sequence[Part], died: Slots, sizes: Sizes) -> Self:
         sealed, tail = [*self.sealed, *(part for part in born if part.live >= sizes.tail)], self.tail
         if small := [part for part in born if part.live < sizes.tail]:
@@ -62,7 +70,7 @@ class View:
         due = [
             part
             for part in reversed(self.sealed)
-            if not part.segment.packing or part.live < _LEAST_LIVE_SHARE * len(part.segment)
+            if not part.segment.packings or part.live < _LEAST_LIVE_SHARE * len(part.segment)
         ]
         chosen = next(_runs(due, sizes.largest_segment), [])
         taken, total = {part.segment for part in chosen}, sum(part.live for part in chosen)

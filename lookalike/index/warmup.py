@@ -2,24 +2,54 @@
 
 import numpy as np
 
+from lookalike.index import search
 from lookalike.index.candidates import Scope
-from lookalike.index.search import Question, search
+from lookalike.index.recordings import matching
+from lookalike.index.recordings.shelf import RECORDING, Arrivals, Shelf
+from lookalike.index.recordings.tasks import Lines, Runs, Task
 from lookalike.index.segment import encode
 from lookalike.index.space import Space
 from lookalike.index.view import merge
 from lookalike.kernels.candidates import Quota
+from lookalike.kernels.dtw import warping_path
 from lookalike.kernels.search import Rows
+from lookalike.kernels.tiles import Wanted
+
+_ONE = Quota(1, 1, 1)
 
 
 def compile_kernels() -> None:
-    """Run a small search over a packed and an unpacked segment."""
-    space = Space(length=8, channels=1, normalize=True, detrend=True, representation="auto", dimensions=4)
-    values = np.random.default_rng(0).normal(size=(8, space.length))
+    values = np.random.default_rng(0).normal(size=(8, 1024))
+    for band in (None, 1):
+        _search_series(values[:, :8], band)
+        _match_windows(values.ravel(), band)
+    warping_path(values[:1], values[:1], 1)
+
+
+def _search_series(values: np.ndarray, band: int | None) -> None:
+    """In a packed and an unpacked segment."""
+    space = Space(values.shape[1], channels=1, normalize=True, detrend=True, representation="auto", dimensions=4)
     fresh = encode(space, np.arange(len(values)), values)
     none = np.zeros(0, np.int32)
     scopes = [
         Scope(part.segment, Rows(part.segment.keys, part.alive, none, none), part.live)
         for part in (merge(space, [fresh]), fresh)
     ]
-    question = Question(values[:1], np.full(1, -1), np.zeros(1, np.int32), np.inf, Quota(1, 1, 1))
-    search(space, scopes, question, lambda keys: ([(key,) for key in keys], values[keys]))
+    question = search.Question(values[:1], np.full(1, -1), np.zeros(1, np.int32), np.inf, _ONE, band)
+    search.search(space, scopes, question, lambda keys: ([(key,) for key in keys], values[keys]))
+
+
+def _match_windows(values: np.ndarray, band: int | None) -> None:
+    """With a query that is long enough to go through the FFT."""
+
+    def read(recordings: np.ndarray, channels: np.ndarray | None, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        return np.concatenate([values[start:stop] for start, stop in zip(starts, stops, strict=True)])
+
+    zero = np.zeros(1, np.int64)
+    born = np.array([(0, 0, len(values), 1, 0, 0, np.nan, False)], RECORDING)
+    shelf = Shelf.empty().advanced(0, 0, Arrivals(born, (), np.inf, read), zero)
+    task = Task(values[None, :1024], Wanted(1024, False, 0.0, np.inf), band, 0)
+    lines = Lines(zero, zero[None], zero, zero)
+    matching.find_matches(
+        shelf, matching.Question(lines, [task], Runs(zero, zero + 512), 1.0, _ONE), read, lambda slots: slots
+    )

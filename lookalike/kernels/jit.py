@@ -16,7 +16,8 @@ kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath=_REORDER)
 # Minimum and maximum loops vectorise only when NaN is ruled out, and then any test for NaN vanishes.
 nan_free_kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath=_REORDER | {"nnan"})
 
-# For helpers of a hot loop. They cannot allocate, so they skip the atomic reference count on each array.
+# For what a hot loop calls. They cannot allocate, so they skip the atomic reference count on each array.
+helper = njit(nogil=True, error_model="numpy", fastmath=_REORDER, _nrt=False)
 inline = njit(nogil=True, error_model="numpy", fastmath=_REORDER, forceinline=True, _nrt=False)
 
 

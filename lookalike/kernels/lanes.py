@@ -1,8 +1,8 @@
-"""Sixty-four float32 values as one value inside a kernel, and a few other machine operations.
+"""Sixty-four float32 values, or 32 float64, as one value inside a kernel; and a few other machine operations.
 
 A loop over the 64 children of a tree node would keep its sums in memory. A `Lanes` value is an LLVM vector,
-so it stays in registers: four with AVX-512, eight with AVX2, sixteen on Arm. `+`, `-` and `*` work lane by
-lane, and a number on either side stands for 64 copies.
+so it stays in registers: four with AVX-512, eight with AVX2, sixteen on Arm. `+`, `-`, `*` and `/` work lane
+by lane, and a number on either side stands for a copy in every lane.
 
 Arrays are C-contiguous and addressed by flat position, with no bounds check.
 """
@@ -11,32 +11,46 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from lookalike.kernels.jit import inline
+
 LANES = 64
+LANES_BYTES = 4 * LANES
 DOT_STRIDE = 32
+ONE_BIT = np.uint64(1)
+
+# Any lanes, in a kernel's annotations.
+Lanes = Any
 
 _BYTE, _INT, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+    def __init__(self, element: Any, machine_element: Any) -> None:
+        self.element, self.count = element, 8 * LANES_BYTES // element.bitwidth
+        self.vector = ir.VectorType(machine_element, self.count)
+        self.suffix = f"v{self.count}f{element.bitwidth}"
+        super().__init__(name=f"Lanes({element})")
 
 
-_lanes = _LanesType()
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
+_singles, _doubles = _LanesType(types.float32, ir.FloatType()), _LanesType(types.float64, ir.DoubleType())
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    if kind == _lanes:
+def _lanes_for(element: Any) -> _LanesType:
+    return _doubles if element == types.float64 else _singles
+
+
+def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: _LanesType) -> Any:
+    if kind == lanes:
         return value
-    first = builder.insert_element(_VECTOR(None), context.cast(builder, value, kind, types.float32), _INT(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
+    first = builder.insert_element(lanes.vector(None), context.cast(builder, value, kind, lanes.element), _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, lanes.count)(None))
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, position: Any) -> Any:
@@ -52,23 +66,33 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def _lane_by_lane(result: Any, build: Callable[[Any, Any, Any], Any]) -> Any:
+def _lane_by_lane(build: Callable[[Any, Any, Any], Any], result: Any = None) -> Any:
     def define(_: Any, left: Any, right: Any) -> Any:
+        lanes = left if isinstance(left, _LanesType) else right
+
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             pairs = zip(values, signature.args, strict=True)
-            return build(builder, *(_as_lanes(context, builder, value, kind) for value, kind in pairs))
+            return build(builder, *(_as_lanes(context, builder, value, kind, lanes) for value, kind in pairs))
 
-        return result(left, right), generate
+        return (result or lanes)(left, right), generate
+
+    return intrinsic(define)
+
+
+def _each_lane(function: str) -> Any:
+    def define(_: Any, lanes: Any) -> Any:
+        name = f"llvm.{function}.{lanes.suffix}"
+        return lanes(lanes), lambda _, builder, __, values: _call(builder, name, lanes.vector, *values)
 
     return intrinsic(define)
 
 
 def _define_operator(symbol: Any, instruction: str) -> None:
-    apply = _lane_by_lane(_lanes, lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"]))
+    apply = _lane_by_lane(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"]))
 
     @overload(symbol)
     def _(left: Any, right: Any) -> Any:
-        if _lanes not in (left, right):
+        if not isinstance(left, _LanesType) and not isinstance(right, _LanesType):
             return None
 
         def on_lanes(left: Any, right: Any) -> Any:
@@ -77,43 +101,61 @@ def _define_operator(symbol: Any, instruction: str) -> None:
         return on_lanes
 
 
+def _bits(builder: Any, truths: Any) -> Any:
+    return builder.zext(builder.bitcast(truths, ir.IntType(truths.type.count)), _LONG)
+
+
 _define_operator(operator.add, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
 
-larger = _lane_by_lane(_lanes, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-
+larger = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+smaller = _lane_by_lane(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 # A uint64 with a bit set for each lane where the left side is at most the right.
-at_most = _lane_by_lane(types.uint64, lambda builder, a, b: builder.bitcast(builder.fcmp_ordered("<=", a, b), _LONG))
+at_most = _lane_by_lane(lambda builder, a, b: _bits(builder, builder.fcmp_ordered("<=", a, b)), types.uint64)
+magnitude = _each_lane("fabs")
+root = _each_lane("sqrt")
 
 
 @intrinsic
-def zero_lanes(_: Any) -> Any:
-    return _lanes(), lambda *_: _VECTOR(None)
+def filled(_: Any, like: Any, value: Any) -> Any:
+    """One number in every lane, of the kind that `load` gives for the array `like`."""
+    lanes = _lanes_for(like.dtype)
+    return lanes(like, value), lambda context, builder, _, values: _as_lanes(context, builder, values[1], value, lanes)
 
 
 @intrinsic
 def load(_: Any, array: Any, position: Any) -> Any:
-    """The 64 float32 or int8 values that start at `position`."""
+    """The values that start at `position`. Integers become float32."""
+    lanes = _lanes_for(array.dtype)
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         address = _address(context, builder, array, *values)
-        loaded = _load_vector(builder, address, context.get_data_type(array.dtype), LANES)
-        return loaded if array.dtype == types.float32 else builder.sitofp(loaded, _VECTOR)
+        loaded = _load_vector(builder, address, context.get_data_type(array.dtype), lanes.count)
+        return loaded if array.dtype == lanes.element else builder.sitofp(loaded, lanes.vector)
 
-    return _lanes(array, types.intp), generate
+    return lanes(array, types.intp), generate
 
 
 @intrinsic
-def store_roots(_: Any, array: Any, squares: Any) -> Any:
-    """Write each lane's square root to the first 64 places of a float32 array."""
-
+def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        roots = _call(builder, f"llvm.sqrt.v{LANES}f32", _VECTOR, values[1])
-        address = _address(context, builder, array, values[0], _LONG(0))
-        builder.store(roots, builder.bitcast(address, _VECTOR.as_pointer()), align=1)
+        address = _address(context, builder, array, values[0], values[1])
+        builder.store(values[2], builder.bitcast(address, lanes.vector.as_pointer()), align=1)
 
-    return types.void(array, _lanes), generate
+    return types.void(array, types.intp, _lanes_for(array.dtype)), generate
+
+
+@intrinsic
+def lane_sum(_: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        zero = lanes.vector.element(0)
+        total = _call(builder, f"llvm.vector.reduce.fadd.{lanes.suffix}", zero.type, zero, values[0])
+        total.fastmath.add("reassoc")
+        return total
+
+    return lanes.element(lanes), generate
 
 
 @intrinsic
@@ -165,3 +207,9 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
 def lowest_bit(_: Any, mask: Any) -> Any:
     """The position of the lowest set bit of a uint64 that is not zero."""
     return types.int64(types.uint64), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
+
+
+@inline
+def first_bits(count: int) -> np.uint64:
+    """For a count from 1 to 64."""
+    return ~np.uint64(0) >> np.uint64(LANES - count)

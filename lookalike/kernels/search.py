@@ -3,6 +3,9 @@
 Both fill a buffer of CANDIDATE records, query after query, and shrink `Queries.radii`. They return how many
 records they wrote, or OVERFLOW if the buffer is too small. Both wait on memory more than on arithmetic, so
 leaves and codes are asked for a few at a time, ahead of their use.
+
+With a cascade the distance is DTW, and there is one query. In the tree it is then a box, not a point: the two
+rows of `Placed` are the lower and the upper edge of its envelope.
 """
 
 from typing import Any, NamedTuple
@@ -11,17 +14,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.kernels.candidates import Quota, thin_out
+from lookalike.kernels.cascade import Cascade, offer, warp_batch
 from lookalike.kernels.codes import Codes, code_bounds
-from lookalike.kernels.jit import inline, kernel
+from lookalike.kernels.heap import bound_of, pop, push
+from lookalike.kernels.jit import inline, kernel, minus
 from lookalike.kernels.lanes import (
     LANES,
+    ONE_BIT,
     at_most,
+    filled,
+    first_bits,
     larger,
     load,
     lowest_bit,
     prefetch,
-    store_roots,
-    zero_lanes,
+    root,
+    store,
 )
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import SINGLE_ROUNDING, Placed, Singles, Slots, Tree
@@ -34,7 +42,6 @@ _CACHE_LINE = 64
 _LEAVES_AHEAD = 16
 _COORDINATES_AHEAD = 24  # Most leaves are ruled out by then.
 _CODES_AHEAD = 24
-_ONE = np.uint64(1)
 
 
 class Rows(NamedTuple):
@@ -53,116 +60,87 @@ class Queries(NamedTuple):
     work: Slots  # (queries, 3), added to
 
 
+class Sieve(NamedTuple):
+    """Everything but the tree that a search of one segment reads and writes."""
+
+    codes: Codes
+    rows: Rows
+    query_codes: Codes
+    queries: Queries
+    quota: Quota
+    found: NDArray[Any]
+
+
 @kernel
-def scan_codes(
-    codes: Codes,
-    rows: Rows,
-    blocks: tuple[int, int],
-    query_codes: Codes,
-    queries: Queries,
-    chosen: Slots,
-    quota: Quota,
-    found: NDArray[Any],
-) -> int:
+def scan_codes(sieve: Sieve, cascade: Cascade | None, blocks: tuple[int, int], chosen: Slots) -> int:
     """Check the code of every admitted series in a range of 64-slot blocks."""
-    pending, group_radii = np.empty(_CODES_AHEAD + LANES, np.int64), np.empty(quota.groups)
+    pending, group_radii = np.empty(_CODES_AHEAD + LANES, np.int64), np.empty(sieve.quota.groups)
     size = 0
     for query in chosen:
         group_radii[:] = np.inf
-        radius, start, thinned, waiting = queries.radii[query], size, size, 0
+        radius, start, thinned, waiting = sieve.queries.radii[query], size, size, 0
         for block in range(*blocks):
-            waiting = _queue(codes, rows, block, rows.admitted[block], queries.kin[query], pending, waiting)
+            waiting = _queue(sieve, query, block, sieve.rows.admitted[block], pending, waiting)
             last = block == blocks[1] - 1
             if waiting >= _CODES_AHEAD or last:
-                if size + waiting > found.size:
+                if size + waiting + LANES > sieve.found.size:
                     return OVERFLOW
-                size = _check(
-                    codes,
-                    rows,
-                    pending,
-                    waiting,
-                    query_codes,
-                    queries,
-                    query,
-                    radius,
-                    group_radii,
-                    found,
-                    size,
-                )
+                size = _check(sieve, cascade, query, pending[:waiting], last, radius, group_radii, size)
                 waiting = 0
                 if last or _worth_thinning(start, thinned, size):
-                    kept, radius = thin_out(found[start:size], quota, radius, group_radii)
+                    kept, radius = thin_out(sieve.found[start:size], sieve.quota, radius, group_radii)
                     size = thinned = start + kept
-        queries.radii[query] = radius
+        sieve.queries.radii[query] = radius
     return size
 
 
 @kernel
-def walk_tree(
-    tree: Tree,
-    codes: Codes,
-    rows: Rows,
-    placed: Placed,
-    query_codes: Codes,
-    queries: Queries,
-    quota: Quota,
-    patience: int,
-    found: NDArray[Any],
-) -> int:
+def walk_tree(sieve: Sieve, cascade: Cascade | None, tree: Tree, placed: Placed, patience: int) -> int:
     """Visit boxes nearest first, and check the codes of the series that their leaves cannot rule out.
 
     If after `patience` codes the leaves still pass most of their series, a scan is quicker. The query is then
     marked GAVE_UP, and keeps only its radius.
     """
-    nodes = tree.children.shape[0]
+    nodes, rows, queries = tree.children.shape[0], sieve.rows, sieve.queries
     heap = np.empty(nodes + tree.frames.shape[0], np.int64)
     bounds, leaves = np.empty(LANES, np.float32), np.empty(_LEAVES_AHEAD, np.int64)
-    pending, group_radii = np.empty(_CODES_AHEAD + _LEAVES_AHEAD * LANES, np.int64), np.empty(quota.groups)
+    pending, group_radii = np.empty(_CODES_AHEAD + _LEAVES_AHEAD * LANES, np.int64), np.empty(sieve.quota.groups)
     size = 0
     for query in range(queries.radii.size):
-        point = placed.coordinates[query]
+        low = high = placed.coordinates[query]
+        slack = placed.slack[query]
+        if cascade is not None:
+            high, slack = placed.coordinates[1], slack + placed.slack[1]
         group_radii[:] = np.inf
         radius, start, thinned = queries.radii[query], size, size
         heap[0], heaped, waiting, leaves_read, codes_read = 0, 1, 0, 0, 0
         while heaped:
-            reach = np.float32((radius / placed.unit + placed.slack[query]) * (1 + SINGLE_ROUNDING))
+            reach = np.float32((radius / placed.unit + slack) * (1 + SINGLE_ROUNDING))
             # The first leaves shrink the radius most, so they are read one at a time.
             wanted, taken = min(_LEAVES_AHEAD, 1 + leaves_read // 4), 0
             while heaped and taken < wanted:
-                if _bound_of(heap[0]) > reach:
+                if bound_of(heap[0]) > reach:
                     heaped = 0
                     break
-                number = _pop(heap, heaped)
+                number = pop(heap, heaped)
                 heaped -= 1
                 if number < nodes:
-                    heaped = _open_node(tree, rows, number, point, reach, bounds, heap, heaped)
+                    heaped = _open_node(tree, rows, number, low, high, reach, bounds, heap, heaped)
                 else:
                     _prefetch_leaf(tree, number - nodes)
                     leaves[taken] = number - nodes
                     taken += 1
-            for i in range(taken):
-                near = _near_in_leaf(tree, leaves[i], point, reach, rows.admitted[leaves[i]])
-                waiting = _queue(codes, rows, leaves[i], near, queries.kin[query], pending, waiting)
+            for leaf in leaves[:taken]:
+                near = _near_in_leaf(tree, cascade, leaf, low, high, reach, rows.admitted[leaf])
+                waiting = _queue(sieve, query, leaf, near, pending, waiting)
             leaves_read += taken
             if waiting >= _CODES_AHEAD or not heaped:
-                if size + waiting > found.size:
+                if size + waiting + LANES > sieve.found.size:
                     return OVERFLOW
-                size = _check(
-                    codes,
-                    rows,
-                    pending,
-                    waiting,
-                    query_codes,
-                    queries,
-                    query,
-                    radius,
-                    group_radii,
-                    found,
-                    size,
-                )
+                size = _check(sieve, cascade, query, pending[:waiting], not heaped, radius, group_radii, size)
                 codes_read, waiting = codes_read + waiting, 0
                 if not heaped or _worth_thinning(start, thinned, size):
-                    kept, radius = thin_out(found[start:size], quota, radius, group_radii)
+                    kept, radius = thin_out(sieve.found[start:size], sieve.quota, radius, group_radii)
                     size = thinned = start + kept
                 if heaped and codes_read > max(patience, leaves_read * LANES // 2):
                     queries.work[query, GAVE_UP], size = 1, start
@@ -179,25 +157,32 @@ def _worth_thinning(start: int, thinned: int, size: int) -> bool:
 
 @inline
 def _open_node(
-    tree: Tree, rows: Rows, node: int, point: Singles, reach: float, bounds: Singles, heap: Slots, heaped: int
+    tree: Tree,
+    rows: Rows,
+    node: int,
+    low: Singles,
+    high: Singles,
+    reach: float,
+    bounds: Singles,
+    heap: Slots,
+    heaped: int,
 ) -> int:
     boxed = tree.boxes.shape[1]
-    squares = zero_lanes()
+    squares = filled(bounds, 0)
     for c in range(boxed):
         edges = (node * boxed + c) * 2 * LANES
-        gap = larger(load(tree.boxes, edges) - point[c], point[c] - load(tree.boxes, edges + LANES))
-        gap = larger(gap, 0)
+        gap = larger(larger(load(tree.boxes, edges) - high[c], low[c] - load(tree.boxes, edges + LANES)), 0)
         squares = squares + gap * gap
     limit = load(tree.box_slack, node * LANES) + reach
     first, count = tree.children[node, 0], tree.children[node, 1]
-    near = at_most(squares, limit * limit) & (~np.uint64(0) >> np.uint64(LANES - count))
-    store_roots(bounds, squares)
+    near = at_most(squares, limit * limit) & first_bits(count)
+    store(bounds, 0, root(squares))
     while near:
         lane = lowest_bit(near)
-        near &= near - _ONE
+        near &= near - ONE_BIT
         leaf = first + lane - tree.children.shape[0]
         if leaf < 0 or rows.admitted[leaf]:
-            _push(heap, heaped, bounds[lane] - tree.box_slack[node, lane], first + lane)
+            push(heap, heaped, bounds[lane] - tree.box_slack[node, lane], first + lane)
             heaped += 1
     return heaped
 
@@ -205,21 +190,28 @@ def _open_node(
 @inline
 def _prefetch_leaf(tree: Tree, leaf: int) -> None:
     dimensions = tree.coefficients.shape[1]
-    for place in range(0, tree.frames.shape[1] + _CACHE_LINE // 4, _CACHE_LINE // 4):
-        prefetch(tree.frames, leaf * tree.frames.shape[1] + place)
+    for line in range(3):
+        prefetch(tree.frames, leaf * tree.frames.shape[1] + line * _CACHE_LINE // 4)
     for c in range(min(dimensions, _COORDINATES_AHEAD)):
         prefetch(tree.coefficients, (leaf * dimensions + c) * LANES)
 
 
 @inline
-def _near_in_leaf(tree: Tree, leaf: int, point: Singles, reach: float, admitted: np.uint64) -> np.uint64:
+def _near_in_leaf(
+    tree: Tree, cascade: Cascade | None, leaf: int, low: Singles, high: Singles, reach: float, admitted: np.uint64
+) -> np.uint64:
     dimensions = tree.coefficients.shape[1]
     step, limit = tree.frames[leaf, 0], tree.frames[leaf, 1] + reach
-    squares = zero_lanes()
+    squares = filled(low, 0)
     for first in range(0, dimensions, 8):
         for c in range(first, min(first + 8, dimensions)):
-            coordinates = load(tree.coefficients, (leaf * dimensions + c) * LANES)
-            gap = (point[c] - tree.frames[leaf, 2 + c]) - coordinates * step
+            coordinates, centre = (
+                load(tree.coefficients, (leaf * dimensions + c) * LANES) * step,
+                tree.frames[leaf, 2 + c],
+            )
+            gap = (low[c] - centre) - coordinates
+            if cascade is not None:
+                gap = larger(larger(gap, coordinates - (high[c] - centre)), 0)
             squares = squares + gap * gap
         if not at_most(squares, limit * limit) & admitted:
             return np.uint64(0)
@@ -228,16 +220,16 @@ def _near_in_leaf(tree: Tree, leaf: int, point: Singles, reach: float, admitted:
 
 
 @inline
-def _queue(codes: Codes, rows: Rows, block: int, slots: np.uint64, kin: int, pending: Slots, waiting: int) -> int:
-    channels, padded = codes.values.shape[1:]
+def _queue(sieve: Sieve, query: int, block: int, slots: np.uint64, pending: Slots, waiting: int) -> int:
+    channels, padded = sieve.codes.values.shape[1:]
     while slots:
         slot = block * LANES + lowest_bit(slots)
-        slots &= slots - _ONE
-        if rows.kin.size and rows.kin[slot] == kin:
+        slots &= slots - ONE_BIT
+        if sieve.rows.kin.size and sieve.rows.kin[slot] == sieve.queries.kin[query]:
             continue
-        prefetch(codes.scales, slot * channels)
+        prefetch(sieve.codes.scales, slot * channels)
         for place in range(0, min(channels * padded, 8 * _CACHE_LINE), _CACHE_LINE):
-            prefetch(codes.values, slot * channels * padded + place)
+            prefetch(sieve.codes.values, slot * channels * padded + place)
         pending[waiting] = slot
         waiting += 1
     return waiting
@@ -245,57 +237,59 @@ def _queue(codes: Codes, rows: Rows, block: int, slots: np.uint64, kin: int, pen
 
 @inline
 def _check(
-    codes: Codes,
-    rows: Rows,
-    pending: Slots,
-    waiting: int,
-    query_codes: Codes,
-    queries: Queries,
+    sieve: Sieve,
+    cascade: Cascade | None,
     query: int,
+    slots: Slots,
+    last: bool,
     radius: float,
     group_radii: Floats,
-    found: NDArray[Any],
     size: int,
 ) -> int:
-    for i in range(waiting):
-        slot = pending[i]
-        lower, upper = code_bounds(query_codes, query, codes, slot)
-        if lower <= radius:
-            group = rows.groups[slot] if rows.groups.size else 0
-            if lower <= group_radii[group] and rows.keys[slot] != queries.own_keys[query]:
-                candidate = found[size]
-                candidate.lower, candidate.upper, candidate.key = lower, upper, rows.keys[slot]
-                candidate.group, candidate.query = group, query
-                size += 1
-    queries.work[query, CODES_READ] += waiting
+    sieve.queries.work[query, CODES_READ] += slots.size
+    for slot in slots:
+        if cascade is None:
+            lower, upper = code_bounds(sieve.query_codes, query, sieve.codes, slot)
+            size = _keep(sieve, query, slot, lower, upper, radius, group_radii, size)
+        elif offer(cascade, _as_candidate(sieve.codes, slot, cascade), radius, slot):
+            size = _keep_warped(sieve, cascade, radius, group_radii, size)
+    if cascade is not None:  # noqa: SIM102 - numba drops a branch only on a test for None alone.
+        if last:
+            size = _keep_warped(sieve, cascade, radius, group_radii, size)
     return size
 
 
-# A heap entry is a bound's float32 bits above a box's number, so one integer comparison orders two entries.
+@inline
+def _as_candidate(codes: Codes, slot: int, cascade: Cascade) -> float:
+    """Decode a series into the cascade, and return how far each value may be from the truth."""
+    tolerance = 0.0
+    for channel in range(codes.scales.shape[1]):
+        scale, code, candidate = codes.scales[slot, channel], codes.values[slot, channel], cascade.candidate[channel]
+        shift, step = minus(scale.origin, cascade.centres[channel]) / cascade.unit, scale.step / cascade.unit
+        for i in range(codes.length):
+            candidate[i] = np.float32(shift) + np.float32(step) * np.float32(code[i])
+        tolerance = max(tolerance, step * min(scale.error, 0.500001) + 3e-7 * (abs(shift) + 127 * step))
+    return tolerance
 
 
 @inline
-def _bound_of(entry: int) -> np.float32:
-    return np.int32(entry >> 32).view(np.float32)
+def _keep_warped(sieve: Sieve, cascade: Cascade, radius: float, group_radii: Floats, size: int) -> int:
+    for lane in range(warp_batch(cascade, radius)):
+        lower, upper = cascade.bounds[0, lane], cascade.bounds[1, lane]
+        size = _keep(sieve, 0, cascade.tags[lane], lower, upper, radius, group_radii, size)
+    return size
 
 
 @inline
-def _push(heap: Slots, size: int, bound: float, number: int) -> None:
-    entry = np.int64(np.float32(max(bound, 0.0)).view(np.int32)) << 32 | number
-    while size and heap[(size - 1) >> 1] > entry:
-        heap[size] = heap[(size - 1) >> 1]
-        size = (size - 1) >> 1
-    heap[size] = entry
-
-
-@inline
-def _pop(heap: Slots, size: int) -> int:
-    top, last, hole = heap[0], heap[size - 1], 0
-    while 2 * hole + 2 < size:
-        child = 2 * hole + 1
-        child += heap[child + 1] < heap[child]
-        if heap[child] >= last:
-            break
-        heap[hole], hole = heap[child], child
-    heap[hole] = last
-    return np.int64(top & 0xFFFFFFFF)  # type: ignore[return-value]
+def _keep(
+    sieve: Sieve, query: int, slot: int, lower: float, upper: float, radius: float, group_radii: Floats, size: int
+) -> int:
+    if lower > radius:
+        return size
+    group = sieve.rows.groups[slot] if sieve.rows.groups.size else 0
+    if lower > group_radii[group] or sieve.rows.keys[slot] == sieve.queries.own_keys[query]:
+        return size
+    candidate = sieve.found[size]
+    candidate.lower, candidate.upper, candidate.key = lower, upper, sieve.rows.keys[slot]
+    candidate.group, candidate.query = group, query
+    return size + 1

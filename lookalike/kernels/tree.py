@@ -84,11 +84,14 @@ def place(series: Floats, reduced: Floats, slack: Floats, axes: Axes) -> Placed:
     return Placed(coordinates, total_slack, axes.unit)
 
 
-def build_tree(coordinates: Singles, slack: Singles) -> tuple[Tree, Slots]:
-    """The tree over (series, coordinates), and the series in the order of its leaves."""
+def leaf_order(coordinates: Singles) -> Slots:
+    """An order of (series, coordinates) in which each 64, and each 64 × 64, lie close together."""
+    return np.asarray(_split_at_medians(np.ascontiguousarray(coordinates[:, :BOX_COORDINATES].T)))
+
+
+def build_tree(coordinates: Singles, slack: Singles, order: Slots, boxed: int) -> Tree:
+    """The tree whose leaves hold the series in that order, and whose nodes bound `boxed` coordinates."""
     count, dimensions = coordinates.shape
-    boxed = min(BOX_COORDINATES, dimensions)
-    order = _leaf_order(np.ascontiguousarray(coordinates[:, :boxed].T))
     leaves = -(-count // LANES)
     frames = np.empty((leaves, 2 + dimensions), np.float32)
     coefficients = np.zeros((leaves, dimensions, LANES), np.int8)
@@ -96,7 +99,7 @@ def build_tree(coordinates: Singles, slack: Singles) -> tuple[Tree, Slots]:
     edges = np.empty((leaves, dimensions, 2), np.float32)
     _fill_leaves(coordinates, slack, order, edges, frames, coefficients, leaf_slack)
     children, boxes, box_slack = _stack_levels(edges[:, :boxed], frames[:, 1])
-    return Tree(children, boxes, box_slack, frames, coefficients, leaf_slack), order
+    return Tree(children, boxes, box_slack, frames, coefficients, leaf_slack)
 
 
 def _stack_levels(edges: Singles, slack: Singles) -> tuple[Slots, Singles, Singles]:
@@ -118,7 +121,7 @@ def _stack_levels(edges: Singles, slack: Singles) -> tuple[Slots, Singles, Singl
 
 
 @kernel
-def _leaf_order(columns: Singles) -> Slots:
+def _split_at_medians(columns: Singles) -> Slots:
     count = columns.shape[1]
     order, values = np.empty(count, np.int64), np.empty(count, np.float32)
     for i in range(count):

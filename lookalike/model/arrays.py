@@ -40,6 +40,8 @@ def as_array(given: Any) -> NDArray[Any]:
         raise ValueError(_why_ragged(given)) from None
     if array.ndim == 0:
         raise ValueError(f"expected an array of numbers, not {type(given).__name__}")
+    if array.ndim > 3:
+        raise ValueError(f"has {array.ndim} axes; the most is (series, length, channels)")
     if array.dtype.kind not in _NUMBER_KINDS:
         for position, value in np.ndenumerate(np.asarray(given, object)):
             if value is not None and not isinstance(value, int | float | np.integer | np.floating):

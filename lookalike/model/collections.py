@@ -1,11 +1,12 @@
 """Collections."""
 
+from numbers import Integral
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from lookalike.model.base import CollectionName, Document, Request
-from lookalike.model.documents import Name
+from lookalike.model.documents import ChannelNames
 from lookalike.model.errors import LimitExceededError
 from lookalike.model.limits import MAX_CHANNELS, MAX_DIMENSIONS, MAX_SERIES_SIZE
 
@@ -15,14 +16,14 @@ _DEFAULT_DIMENSIONS = 32
 
 
 def _name_channels(channels: Any) -> Any:
-    if not isinstance(channels, int):
+    if not isinstance(channels, Integral):
         return channels
-    if not 1 <= channels <= MAX_CHANNELS:
+    if not 1 <= int(channels) <= MAX_CHANNELS:
         raise ValueError(f"must be from 1 to {MAX_CHANNELS}, not {channels}")
-    return [str(number) for number in range(channels)] if channels > 1 else []
+    return [str(number) for number in range(int(channels))] if int(channels) > 1 else []
 
 
-Channels = Annotated[list[Name], Field(max_length=MAX_CHANNELS), BeforeValidator(_name_channels, list[str] | int)]
+Channels = Annotated[ChannelNames, BeforeValidator(_name_channels, list[str] | int)]
 
 
 class CollectionSettings(Document):
@@ -40,10 +41,16 @@ class CollectionSettings(Document):
     dimensions: Annotated[int, Field(ge=1, le=MAX_DIMENSIONS)] | None = None
     """The coordinates kept for each series: 32, or all there are if fewer."""
     tree: Literal["packed"] = "packed"
+    max_gap: Annotated[float, Field(ge=1, allow_inf_nan=False)] = 10.0
+    """A jump in timestamps of more than this many usual steps is a gap."""
 
     @property
     def channel_count(self) -> int:
         return len(self.channels) or 1
+
+    def channel_names(self, own: list[str] | None, count: int) -> list[str]:
+        """Of a series, given the names that it came with, if any."""
+        return own or self.channels or [str(number) for number in range(count)]
 
 
 class CreateCollection(CollectionSettings, Request):
@@ -52,8 +59,6 @@ class CreateCollection(CollectionSettings, Request):
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
-        if len(set(self.channels)) < len(self.channels):
-            raise ValueError("two channels have the same name")
         if self.length is None:
             if self.detrend or self.dimensions or self.representation != "auto":
                 raise ValueError("detrend, representation and dimensions are for a collection with a length")

@@ -1,5 +1,6 @@
 """Ids and JSON, checked for what PostgreSQL can store."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Iterable
@@ -7,10 +8,10 @@ from typing import Annotated, Any, TypeVar
 
 import numpy as np
 import orjson
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from lookalike.model.errors import InvalidInputError, LimitExceededError
-from lookalike.model.limits import MAX_ID_BYTES, MAX_JSON_DEPTH
+from lookalike.model.limits import MAX_CHANNELS, MAX_ID_BYTES, MAX_JSON_DEPTH
 
 Value = TypeVar("Value")
 
@@ -22,7 +23,7 @@ def dump_json(value: Any) -> bytes:
 
 def quoted(text: str) -> str:
     """A user's text inside a message: quoted, escaped and short."""
-    return orjson.dumps(text if len(text) <= 80 else text[:77] + "...").decode()
+    return json.dumps(text if len(text) <= 80 else text[:77] + "...", ensure_ascii=False)
 
 
 def check_text(text: str) -> str:
@@ -76,8 +77,24 @@ def _check_members(value: Any, depth_left: int) -> None:
             _check_members(member, depth_left - 1)
 
 
-Id = Annotated[str, AfterValidator(check_id)]
+def as_id(given: Any) -> Any:
+    return str(given) if isinstance(given, int | np.integer) and not isinstance(given, bool) else given
+
+
+def _distinct(names: list[str]) -> list[str]:
+    if len(set(names)) < len(names):
+        raise ValueError("two channels have the same name")
+    return names
+
+
+Id = Annotated[str, BeforeValidator(as_id), AfterValidator(check_id)]
 Ids = Annotated[list[str], AfterValidator(_check_ids)]
 Name = Annotated[str, Field(min_length=1, max_length=1024), AfterValidator(check_text)]
+ChannelNames = Annotated[
+    list[Name],
+    Field(max_length=MAX_CHANNELS),
+    BeforeValidator(lambda names: [names] if isinstance(names, str) else names),
+    AfterValidator(_distinct),
+]
 Metadata = Annotated[dict[str, Any], AfterValidator(check_json)]
 MetadataRows = Annotated[list[dict[str, Any]], AfterValidator(check_json)]

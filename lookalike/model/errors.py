@@ -49,6 +49,14 @@ class AlreadyExistsError(LookalikeError):
     grpc_status = "ALREADY_EXISTS"
 
 
+class ConflictError(LookalikeError):
+    """An append does not fit what the recording holds. Nothing was changed."""
+
+    code = "conflict"
+    http_status = 409
+    grpc_status = "FAILED_PRECONDITION"
+
+
 class UnavailableError(LookalikeError):
     """The server or its database cannot be reached, or cannot start."""
 
@@ -64,5 +72,6 @@ ERRORS: tuple[type[LookalikeError], ...] = (
     AuthenticationError,
     NotFoundError,
     AlreadyExistsError,
+    ConflictError,
     UnavailableError,
 )

@@ -34,6 +34,29 @@ def parse_filter(document: Any) -> Condition:
     return Combination("$and", [_parse_entry(name, value) for name, value in document.items()])
 
 
+def field_of(metadata: dict[str, Any], name: str) -> Any:
+    """None if it is missing. A name with dots is a field of that name, or else a path."""
+    if name in metadata:
+        return metadata[name]
+    value: Any = metadata
+    for step in name.split("."):
+        value = value.get(step) if isinstance(value, dict) else None
+    return value
+
+
+def canonical(value: Any) -> bytes:
+    """The same bytes for values that a filter holds equal, as it does 1 and 1.0."""
+
+    def whole(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: whole(member) for name, member in value.items()}
+        if isinstance(value, list):
+            return [whole(member) for member in value]
+        return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**63 else value
+
+    return orjson.dumps(whole(value))
+
+
 def _parse_entry(name: str, value: Any) -> Condition:
     if name == "$not":
         return _negated(parse_filter(value))

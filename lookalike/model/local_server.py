@@ -18,7 +18,7 @@ from lookalike.model.errors import UnavailableError
 DEFAULT_HOST, DEFAULT_PORT, DEFAULT_GRPC_PORT = "127.0.0.1", 8750, 8751
 KEY_FILE = "admin.key"
 
-_ADDRESS_FILE = "server.json"
+_ADDRESS_FILE = "lookalike-server.json"
 # A client that looks at the file holds a shared lock for a moment.
 _LOCK_TRIES, _LOCK_PAUSE_SECONDS = 20, 0.01
 

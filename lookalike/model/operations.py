@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from lookalike.model import collections, search, series
+from lookalike.model import collections, matching, recordings, search, series
 from lookalike.model.base import Document, Empty, InCollection, Request
 
 Asked = TypeVar("Asked", bound=Request)
@@ -29,6 +29,11 @@ class Operation(Generic[Asked, Answered]):
     @property
     def path(self) -> str:
         return "/v1" + self.route.split()[1]
+
+    @property
+    def lane(self) -> Literal["read", "write", "stream"]:
+        """Each lane has its own threads, so that slow loads hold up no write, and writes no read."""
+        return "stream" if self.streamed else "read" if self.permission == "read" else "write"
 
     @property
     def has_body(self) -> bool:
@@ -129,6 +134,47 @@ SEARCH_MANY = Operation(
     "POST /collections/{collection}/search/many",
     "read",
     "Find the nearest series for each of many queries",
+)
+
+APPEND = Operation(
+    "Append",
+    recordings.Append,
+    recordings.Appended,
+    "POST /collections/{collection}/series/append",
+    "write",
+    "Add samples to the end of a recording",
+)
+ANNOTATE = Operation(
+    "Annotate",
+    recordings.Annotate,
+    series.Changed,
+    "POST /collections/{collection}/series/annotate",
+    "write",
+    "Add annotations to a series",
+)
+GET_OVERVIEW = Operation(
+    "GetOverview",
+    recordings.GetOverview,
+    recordings.Overview,
+    "GET /collections/{collection}/series/overview",
+    "read",
+    "Read the minimum and maximum of each part of a stretch, for plotting",
+)
+CLASSIFY = Operation(
+    "Classify",
+    matching.Classify,
+    matching.Classification,
+    "POST /collections/{collection}/classify",
+    "read",
+    "Let the nearest neighbours vote on a label",
+)
+MATCH = Operation(
+    "Match",
+    matching.FindMatches,
+    matching.MatchResult,
+    "POST /collections/{collection}/match",
+    "read",
+    "Find a shape anywhere inside series",
 )
 
 OPERATIONS: tuple[Operation[Any, Any], ...] = tuple(

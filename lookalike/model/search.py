@@ -1,26 +1,34 @@
 """Searching for whole series."""
 
+import sys
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from lookalike.model.arrays import Array
 from lookalike.model.base import Document
 from lookalike.model.documents import Id, Ids, Name
 from lookalike.model.errors import LimitExceededError
 from lookalike.model.filters import Filter
-from lookalike.model.limits import MAX_BATCH_QUERIES, MAX_RESULTS
+from lookalike.model.limits import MAX_BATCH_QUERIES, MAX_RECORDING_SAMPLES, MAX_RESULTS
 from lookalike.model.series import Reading
 
 DEFAULT_K = 10
 
 
+def _finite(distance: float) -> float:
+    """JSON has no infinity."""
+    return min(distance, sys.float_info.max)
+
+
 class SearchOptions(Reading):
     k: Annotated[int, Field(ge=1, le=MAX_RESULTS, examples=[DEFAULT_K])] | None = None
     """How many to return: 10, unless `max_distance` is given."""
-    max_distance: Annotated[float, Field(ge=0)] | None = None
+    max_distance: Annotated[float, Field(ge=0), AfterValidator(_finite)] | None = None
     """Return everything this near, inclusive."""
-    metric: Literal["euclidean"] = "euclidean"
+    metric: Literal["euclidean", "dtw"] = "euclidean"
+    band: Annotated[int, Field(ge=0, le=MAX_RECORDING_SAMPLES)] | None = None
+    """How many samples DTW may warp by: a tenth of the query's length by default, rounded up."""
     filter: Filter | None = None
     group_by: Name | None = None
     """Keep only the best few for each value of this metadata field."""
@@ -29,12 +37,22 @@ class SearchOptions(Reading):
     exclude_same: Name | None = None
     """Leave out the series that share the stored query's value of this metadata field."""
     with_values: bool = False
+    with_path: bool = False
+    """Return each match's warping path."""
 
     @property
     def most_results(self) -> int:
         return self.k or (DEFAULT_K if self.max_distance is None else MAX_RESULTS)
 
+    def band_for(self, length: int) -> int | None:
+        """None for Euclidean distance."""
+        if self.metric == "euclidean":
+            return None
+        return -(-length // 10) if self.band is None else self.band
+
     def _check_options(self, by_id: bool) -> Self:
+        if self.metric != "dtw" and (self.band is not None or self.with_path):
+            raise ValueError('band and with_path need metric "dtw"')
         if self.per_group and not self.group_by:
             raise ValueError("per_group needs group_by")
         if self.exclude_same and not by_id:
@@ -45,7 +63,7 @@ class SearchOptions(Reading):
         return self
 
 
-class Search(SearchOptions):
+class OneQuery(SearchOptions):
     query: Array | None = None
     """(length) or (length, channels)."""
     id: Id | None = None
@@ -58,7 +76,13 @@ class Search(SearchOptions):
         return self._check_options(self.id is not None)
 
 
+class Search(OneQuery):
+    align: bool = False
+    """The query may be longer than the series. Each is compared with the window of the query that suits it best."""
+
+
 class SearchMany(SearchOptions):
+    align: bool = False
     queries: Array | None = None
     """(queries, length) or (queries, length, channels)."""
     ids: Ids = []
@@ -80,6 +104,10 @@ class Match(Document):
     distance: float = 0.0
     metadata: dict[str, Any] = {}
     values: Array | None = None
+    offset: int | None = None
+    """With `align`: where the best window of the query starts."""
+    path: list[tuple[int, int]] | None = None
+    """Pairs of positions: in the query, and in the match."""
 
 
 class SearchStats(Document):

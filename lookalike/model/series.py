@@ -2,21 +2,19 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from lookalike.model.arrays import Array
 from lookalike.model.base import Document, InCollection, Request
-from lookalike.model.documents import Id, Ids, Metadata, MetadataRows
+from lookalike.model.documents import ChannelNames, Id, Ids, MetadataRows, check_json
 from lookalike.model.filters import Filter
 from lookalike.model.limits import MAX_PAGE_SERIES
+from lookalike.model.samples import Annotation, DescribedSamples, Offset, Samples
 
 
-class NewSeries(Request):
+class NewSeries(DescribedSamples):
     id: Id | None = None
     """A random one if left out."""
-    values: Array
-    """(length) or (length, channels)."""
-    metadata: Metadata | None = None
 
 
 class Batch(Request):
@@ -46,7 +44,7 @@ class Upsert(InCollection):
 class LoadPart(Upsert):
     """One piece of an upsert that is too large for one message."""
 
-    continuation: Array | None = None
+    continuation: Samples | None = None
     """More samples for the recording that ended the previous part."""
     last: bool = False
     """Set on the final part. A stream that ends without it stores nothing."""
@@ -68,14 +66,30 @@ class Reading(InCollection):
 
 class GetSeries(Reading):
     id: Id
+    offset: Offset = 0
+    length: Offset | None = None
+    """By default, and at most, to the end."""
+    channels: ChannelNames = []
+    """All, by default."""
 
 
 class Series(Document):
     id: str
     length: int = 0
+    """Of the whole series."""
     metadata: dict[str, Any] = {}
     values: Array | None = None
     """(length) for one channel, otherwise (length, channels)."""
+    offset: int = 0
+    """Of the first of `values`."""
+    channels: list[str] = []
+    rate: float | None = None
+    start: float | None = None
+    """The time of the series' first sample."""
+    timestamps: Array | None = None
+    """For `values`, if the series has them in place of a rate."""
+    annotations: list[Annotation] = []
+    """Those that overlap `values`."""
 
 
 class ListSeries(Reading):
@@ -121,7 +135,7 @@ class DeleteSeries(Selection):
 
 
 class UpdateMetadata(Selection):
-    metadata: Metadata | MetadataRows
+    metadata: Annotated[dict[str, Any] | list[dict[str, Any]], AfterValidator(check_json)]
     """One object for all the series, or one for each id."""
     replace: bool = False
     """Drop the fields that are not given. By default they stay."""

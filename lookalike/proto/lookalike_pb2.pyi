@@ -32,7 +32,7 @@ class CollectionRequest(_message.Message):
     def __init__(self, collection: _Optional[str] = ...) -> None: ...
 
 class CreateCollectionRequest(_message.Message):
-    __slots__ = ("name", "length", "channels", "normalize", "detrend", "representation", "dimensions", "tree", "exist_ok")
+    __slots__ = ("name", "length", "channels", "normalize", "detrend", "representation", "dimensions", "tree", "exist_ok", "max_gap")
     NAME_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
@@ -42,6 +42,7 @@ class CreateCollectionRequest(_message.Message):
     DIMENSIONS_FIELD_NUMBER: _ClassVar[int]
     TREE_FIELD_NUMBER: _ClassVar[int]
     EXIST_OK_FIELD_NUMBER: _ClassVar[int]
+    MAX_GAP_FIELD_NUMBER: _ClassVar[int]
     name: str
     length: int
     channels: _containers.RepeatedScalarFieldContainer[str]
@@ -51,10 +52,11 @@ class CreateCollectionRequest(_message.Message):
     dimensions: int
     tree: str
     exist_ok: bool
-    def __init__(self, name: _Optional[str] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., detrend: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., exist_ok: _Optional[bool] = ...) -> None: ...
+    max_gap: float
+    def __init__(self, name: _Optional[str] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., detrend: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., exist_ok: _Optional[bool] = ..., max_gap: _Optional[float] = ...) -> None: ...
 
 class CollectionInfo(_message.Message):
-    __slots__ = ("name", "length", "channels", "normalize", "detrend", "representation", "dimensions", "tree", "count", "version", "index")
+    __slots__ = ("name", "length", "channels", "normalize", "detrend", "representation", "dimensions", "tree", "count", "version", "index", "max_gap")
     NAME_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
@@ -66,6 +68,7 @@ class CollectionInfo(_message.Message):
     COUNT_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     INDEX_FIELD_NUMBER: _ClassVar[int]
+    MAX_GAP_FIELD_NUMBER: _ClassVar[int]
     name: str
     length: int
     channels: _containers.RepeatedScalarFieldContainer[str]
@@ -77,7 +80,8 @@ class CollectionInfo(_message.Message):
     count: int
     version: int
     index: IndexInfo
-    def __init__(self, name: _Optional[str] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., detrend: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., count: _Optional[int] = ..., version: _Optional[int] = ..., index: _Optional[_Union[IndexInfo, _Mapping]] = ...) -> None: ...
+    max_gap: float
+    def __init__(self, name: _Optional[str] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., detrend: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., count: _Optional[int] = ..., version: _Optional[int] = ..., index: _Optional[_Union[IndexInfo, _Mapping]] = ..., max_gap: _Optional[float] = ...) -> None: ...
 
 class IndexInfo(_message.Message):
     __slots__ = ("version", "segments", "bytes", "representation", "merging")
@@ -99,15 +103,47 @@ class CollectionList(_message.Message):
     collections: _containers.RepeatedCompositeFieldContainer[CollectionInfo]
     def __init__(self, collections: _Optional[_Iterable[_Union[CollectionInfo, _Mapping]]] = ...) -> None: ...
 
+class Annotation(_message.Message):
+    __slots__ = ("offset", "length", "label", "metadata")
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    offset: int
+    length: int
+    label: str
+    metadata: str
+    def __init__(self, offset: _Optional[int] = ..., length: _Optional[int] = ..., label: _Optional[str] = ..., metadata: _Optional[str] = ...) -> None: ...
+
+class Samples(_message.Message):
+    __slots__ = ("values", "timestamps", "annotations")
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    TIMESTAMPS_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    values: Array
+    timestamps: Array
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    def __init__(self, values: _Optional[_Union[Array, _Mapping]] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
+
 class NewSeries(_message.Message):
-    __slots__ = ("id", "values", "metadata")
+    __slots__ = ("id", "values", "metadata", "channels", "rate", "start", "timestamps", "annotations")
     ID_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
     METADATA_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    TIMESTAMPS_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
     id: str
     values: Array
     metadata: str
-    def __init__(self, id: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., metadata: _Optional[str] = ...) -> None: ...
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    rate: float
+    start: float
+    timestamps: Array
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    def __init__(self, id: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., metadata: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., rate: _Optional[float] = ..., start: _Optional[float] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
 
 class Batch(_message.Message):
     __slots__ = ("ids", "values", "metadata")
@@ -139,9 +175,9 @@ class LoadPart(_message.Message):
     collection: str
     series: _containers.RepeatedCompositeFieldContainer[NewSeries]
     batch: Batch
-    continuation: Array
+    continuation: Samples
     last: bool
-    def __init__(self, collection: _Optional[str] = ..., series: _Optional[_Iterable[_Union[NewSeries, _Mapping]]] = ..., batch: _Optional[_Union[Batch, _Mapping]] = ..., continuation: _Optional[_Union[Array, _Mapping]] = ..., last: _Optional[bool] = ...) -> None: ...
+    def __init__(self, collection: _Optional[str] = ..., series: _Optional[_Iterable[_Union[NewSeries, _Mapping]]] = ..., batch: _Optional[_Union[Batch, _Mapping]] = ..., continuation: _Optional[_Union[Samples, _Mapping]] = ..., last: _Optional[bool] = ...) -> None: ...
 
 class Stored(_message.Message):
     __slots__ = ("stored", "replaced", "version", "ids")
@@ -156,26 +192,44 @@ class Stored(_message.Message):
     def __init__(self, stored: _Optional[int] = ..., replaced: _Optional[int] = ..., version: _Optional[int] = ..., ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetSeriesRequest(_message.Message):
-    __slots__ = ("collection", "id", "packed")
+    __slots__ = ("collection", "id", "packed", "offset", "length", "channels")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     PACKED_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
     collection: str
     id: str
     packed: bool
-    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., packed: _Optional[bool] = ...) -> None: ...
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., packed: _Optional[bool] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Series(_message.Message):
-    __slots__ = ("id", "length", "metadata", "values")
+    __slots__ = ("id", "length", "metadata", "values", "offset", "channels", "rate", "start", "timestamps", "annotations")
     ID_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
     METADATA_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    TIMESTAMPS_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
     id: str
     length: int
     metadata: str
     values: Array
-    def __init__(self, id: _Optional[str] = ..., length: _Optional[int] = ..., metadata: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+    offset: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    rate: float
+    start: float
+    timestamps: Array
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    def __init__(self, id: _Optional[str] = ..., length: _Optional[int] = ..., metadata: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., rate: _Optional[float] = ..., start: _Optional[float] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
 
 class ListSeriesRequest(_message.Message):
     __slots__ = ("collection", "filter", "cursor", "limit", "with_values", "packed")
@@ -247,8 +301,86 @@ class Changed(_message.Message):
     version: int
     def __init__(self, count: _Optional[int] = ..., version: _Optional[int] = ...) -> None: ...
 
+class AppendRequest(_message.Message):
+    __slots__ = ("collection", "id", "values", "offset", "metadata", "channels", "rate", "start", "timestamps", "annotations")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    TIMESTAMPS_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    values: Array
+    offset: int
+    metadata: str
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    rate: float
+    start: float
+    timestamps: Array
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., metadata: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., rate: _Optional[float] = ..., start: _Optional[float] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
+
+class Appended(_message.Message):
+    __slots__ = ("offset", "length", "version")
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    offset: int
+    length: int
+    version: int
+    def __init__(self, offset: _Optional[int] = ..., length: _Optional[int] = ..., version: _Optional[int] = ...) -> None: ...
+
+class AnnotateRequest(_message.Message):
+    __slots__ = ("collection", "id", "annotations", "replace")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    REPLACE_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    replace: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., replace: _Optional[bool] = ...) -> None: ...
+
+class GetOverviewRequest(_message.Message):
+    __slots__ = ("collection", "id", "packed", "offset", "length", "channels", "points")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    PACKED_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    packed: bool
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    points: int
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., packed: _Optional[bool] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., points: _Optional[int] = ...) -> None: ...
+
+class Overview(_message.Message):
+    __slots__ = ("offsets", "times", "channels", "minimum", "maximum")
+    OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    TIMES_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    MINIMUM_FIELD_NUMBER: _ClassVar[int]
+    MAXIMUM_FIELD_NUMBER: _ClassVar[int]
+    offsets: _containers.RepeatedScalarFieldContainer[int]
+    times: Array
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    minimum: Array
+    maximum: Array
+    def __init__(self, offsets: _Optional[_Iterable[int]] = ..., times: _Optional[_Union[Array, _Mapping]] = ..., channels: _Optional[_Iterable[str]] = ..., minimum: _Optional[_Union[Array, _Mapping]] = ..., maximum: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
 class SearchRequest(_message.Message):
-    __slots__ = ("collection", "query", "id", "k", "max_distance", "metric", "filter", "group_by", "per_group", "exclude_same", "with_values", "packed")
+    __slots__ = ("collection", "query", "id", "k", "max_distance", "metric", "filter", "group_by", "per_group", "exclude_same", "with_values", "packed", "band", "with_path", "align")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
@@ -261,6 +393,9 @@ class SearchRequest(_message.Message):
     EXCLUDE_SAME_FIELD_NUMBER: _ClassVar[int]
     WITH_VALUES_FIELD_NUMBER: _ClassVar[int]
     PACKED_FIELD_NUMBER: _ClassVar[int]
+    BAND_FIELD_NUMBER: _ClassVar[int]
+    WITH_PATH_FIELD_NUMBER: _ClassVar[int]
+    ALIGN_FIELD_NUMBER: _ClassVar[int]
     collection: str
     query: Array
     id: str
@@ -273,10 +408,13 @@ class SearchRequest(_message.Message):
     exclude_same: str
     with_values: bool
     packed: bool
-    def __init__(self, collection: _Optional[str] = ..., query: _Optional[_Union[Array, _Mapping]] = ..., id: _Optional[str] = ..., k: _Optional[int] = ..., max_distance: _Optional[float] = ..., metric: _Optional[str] = ..., filter: _Optional[str] = ..., group_by: _Optional[str] = ..., per_group: _Optional[int] = ..., exclude_same: _Optional[str] = ..., with_values: _Optional[bool] = ..., packed: _Optional[bool] = ...) -> None: ...
+    band: int
+    with_path: bool
+    align: bool
+    def __init__(self, collection: _Optional[str] = ..., query: _Optional[_Union[Array, _Mapping]] = ..., id: _Optional[str] = ..., k: _Optional[int] = ..., max_distance: _Optional[float] = ..., metric: _Optional[str] = ..., filter: _Optional[str] = ..., group_by: _Optional[str] = ..., per_group: _Optional[int] = ..., exclude_same: _Optional[str] = ..., with_values: _Optional[bool] = ..., packed: _Optional[bool] = ..., band: _Optional[int] = ..., with_path: _Optional[bool] = ..., align: _Optional[bool] = ...) -> None: ...
 
 class SearchManyRequest(_message.Message):
-    __slots__ = ("collection", "queries", "ids", "k", "max_distance", "metric", "filter", "group_by", "per_group", "exclude_same", "with_values", "packed")
+    __slots__ = ("collection", "queries", "ids", "k", "max_distance", "metric", "filter", "group_by", "per_group", "exclude_same", "with_values", "packed", "band", "with_path", "align")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     QUERIES_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
@@ -289,6 +427,9 @@ class SearchManyRequest(_message.Message):
     EXCLUDE_SAME_FIELD_NUMBER: _ClassVar[int]
     WITH_VALUES_FIELD_NUMBER: _ClassVar[int]
     PACKED_FIELD_NUMBER: _ClassVar[int]
+    BAND_FIELD_NUMBER: _ClassVar[int]
+    WITH_PATH_FIELD_NUMBER: _ClassVar[int]
+    ALIGN_FIELD_NUMBER: _ClassVar[int]
     collection: str
     queries: Array
     ids: _containers.RepeatedScalarFieldContainer[str]
@@ -301,19 +442,26 @@ class SearchManyRequest(_message.Message):
     exclude_same: str
     with_values: bool
     packed: bool
-    def __init__(self, collection: _Optional[str] = ..., queries: _Optional[_Union[Array, _Mapping]] = ..., ids: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., max_distance: _Optional[float] = ..., metric: _Optional[str] = ..., filter: _Optional[str] = ..., group_by: _Optional[str] = ..., per_group: _Optional[int] = ..., exclude_same: _Optional[str] = ..., with_values: _Optional[bool] = ..., packed: _Optional[bool] = ...) -> None: ...
+    band: int
+    with_path: bool
+    align: bool
+    def __init__(self, collection: _Optional[str] = ..., queries: _Optional[_Union[Array, _Mapping]] = ..., ids: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., max_distance: _Optional[float] = ..., metric: _Optional[str] = ..., filter: _Optional[str] = ..., group_by: _Optional[str] = ..., per_group: _Optional[int] = ..., exclude_same: _Optional[str] = ..., with_values: _Optional[bool] = ..., packed: _Optional[bool] = ..., band: _Optional[int] = ..., with_path: _Optional[bool] = ..., align: _Optional[bool] = ...) -> None: ...
 
 class Match(_message.Message):
-    __slots__ = ("id", "distance", "metadata", "values")
+    __slots__ = ("id", "distance", "metadata", "values", "offset", "path")
     ID_FIELD_NUMBER: _ClassVar[int]
     DISTANCE_FIELD_NUMBER: _ClassVar[int]
     METADATA_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
     id: str
     distance: float
     metadata: str
     values: Array
-    def __init__(self, id: _Optional[str] = ..., distance: _Optional[float] = ..., metadata: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+    offset: int
+    path: str
+    def __init__(self, id: _Optional[str] = ..., distance: _Optional[float] = ..., metadata: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., path: _Optional[str] = ...) -> None: ...
 
 class SearchStats(_message.Message):
     __slots__ = ("series", "admitted", "leaves_read", "code_reads", "raw_reads", "index_ms", "fetch_ms", "verify_ms")
@@ -352,3 +500,223 @@ class SearchResults(_message.Message):
     RESULTS_FIELD_NUMBER: _ClassVar[int]
     results: _containers.RepeatedCompositeFieldContainer[SearchResult]
     def __init__(self, results: _Optional[_Iterable[_Union[SearchResult, _Mapping]]] = ...) -> None: ...
+
+class MatchRequest(_message.Message):
+    __slots__ = ("collection", "query", "id", "k", "max_distance", "metric", "filter", "group_by", "per_group", "exclude_same", "with_values", "packed", "band", "with_path", "offset", "length", "channels", "rate", "normalize", "exclusion", "since", "until", "with_annotation", "without_annotation", "min_amplitude", "max_amplitude")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    MAX_DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    GROUP_BY_FIELD_NUMBER: _ClassVar[int]
+    PER_GROUP_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDE_SAME_FIELD_NUMBER: _ClassVar[int]
+    WITH_VALUES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_FIELD_NUMBER: _ClassVar[int]
+    BAND_FIELD_NUMBER: _ClassVar[int]
+    WITH_PATH_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    EXCLUSION_FIELD_NUMBER: _ClassVar[int]
+    SINCE_FIELD_NUMBER: _ClassVar[int]
+    UNTIL_FIELD_NUMBER: _ClassVar[int]
+    WITH_ANNOTATION_FIELD_NUMBER: _ClassVar[int]
+    WITHOUT_ANNOTATION_FIELD_NUMBER: _ClassVar[int]
+    MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    MAX_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    query: Array
+    id: str
+    k: int
+    max_distance: float
+    metric: str
+    filter: str
+    group_by: str
+    per_group: int
+    exclude_same: str
+    with_values: bool
+    packed: bool
+    band: int
+    with_path: bool
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    rate: float
+    normalize: bool
+    exclusion: int
+    since: float
+    until: float
+    with_annotation: str
+    without_annotation: str
+    min_amplitude: float
+    max_amplitude: float
+    def __init__(self, collection: _Optional[str] = ..., query: _Optional[_Union[Array, _Mapping]] = ..., id: _Optional[str] = ..., k: _Optional[int] = ..., max_distance: _Optional[float] = ..., metric: _Optional[str] = ..., filter: _Optional[str] = ..., group_by: _Optional[str] = ..., per_group: _Optional[int] = ..., exclude_same: _Optional[str] = ..., with_values: _Optional[bool] = ..., packed: _Optional[bool] = ..., band: _Optional[int] = ..., with_path: _Optional[bool] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., rate: _Optional[float] = ..., normalize: _Optional[bool] = ..., exclusion: _Optional[int] = ..., since: _Optional[float] = ..., until: _Optional[float] = ..., with_annotation: _Optional[str] = ..., without_annotation: _Optional[str] = ..., min_amplitude: _Optional[float] = ..., max_amplitude: _Optional[float] = ...) -> None: ...
+
+class Window(_message.Message):
+    __slots__ = ("id", "distance", "metadata", "values", "offset", "path", "length", "channel", "time", "annotations")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    distance: float
+    metadata: str
+    values: Array
+    offset: int
+    path: str
+    length: int
+    channel: str
+    time: float
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    def __init__(self, id: _Optional[str] = ..., distance: _Optional[float] = ..., metadata: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., path: _Optional[str] = ..., length: _Optional[int] = ..., channel: _Optional[str] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
+
+class MatchStats(_message.Message):
+    __slots__ = ("windows", "code_reads", "raw_reads", "index_ms", "fetch_ms", "verify_ms")
+    WINDOWS_FIELD_NUMBER: _ClassVar[int]
+    CODE_READS_FIELD_NUMBER: _ClassVar[int]
+    RAW_READS_FIELD_NUMBER: _ClassVar[int]
+    INDEX_MS_FIELD_NUMBER: _ClassVar[int]
+    FETCH_MS_FIELD_NUMBER: _ClassVar[int]
+    VERIFY_MS_FIELD_NUMBER: _ClassVar[int]
+    windows: int
+    code_reads: int
+    raw_reads: int
+    index_ms: float
+    fetch_ms: float
+    verify_ms: float
+    def __init__(self, windows: _Optional[int] = ..., code_reads: _Optional[int] = ..., raw_reads: _Optional[int] = ..., index_ms: _Optional[float] = ..., fetch_ms: _Optional[float] = ..., verify_ms: _Optional[float] = ...) -> None: ...
+
+class MatchResult(_message.Message):
+    __slots__ = ("matches", "truncated", "version", "stats")
+    MATCHES_FIELD_NUMBER: _ClassVar[int]
+    TRUNCATED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    STATS_FIELD_NUMBER: _ClassVar[int]
+    matches: _containers.RepeatedCompositeFieldContainer[Window]
+    truncated: bool
+    version: int
+    stats: MatchStats
+    def __init__(self, matches: _Optional[_Iterable[_Union[Window, _Mapping]]] = ..., truncated: _Optional[bool] = ..., version: _Optional[int] = ..., stats: _Optional[_Union[MatchStats, _Mapping]] = ...) -> None: ...
+
+class ClassifyRequest(_message.Message):
+    __slots__ = ("collection", "query", "id", "k", "max_distance", "metric", "filter", "group_by", "per_group", "exclude_same", "with_values", "packed", "band", "with_path", "align", "offset", "length", "channels", "rate", "normalize", "exclusion", "since", "until", "with_annotation", "without_annotation", "min_amplitude", "max_amplitude", "using", "field", "focus")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    MAX_DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    GROUP_BY_FIELD_NUMBER: _ClassVar[int]
+    PER_GROUP_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDE_SAME_FIELD_NUMBER: _ClassVar[int]
+    WITH_VALUES_FIELD_NUMBER: _ClassVar[int]
+    PACKED_FIELD_NUMBER: _ClassVar[int]
+    BAND_FIELD_NUMBER: _ClassVar[int]
+    WITH_PATH_FIELD_NUMBER: _ClassVar[int]
+    ALIGN_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    EXCLUSION_FIELD_NUMBER: _ClassVar[int]
+    SINCE_FIELD_NUMBER: _ClassVar[int]
+    UNTIL_FIELD_NUMBER: _ClassVar[int]
+    WITH_ANNOTATION_FIELD_NUMBER: _ClassVar[int]
+    WITHOUT_ANNOTATION_FIELD_NUMBER: _ClassVar[int]
+    MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    MAX_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    USING_FIELD_NUMBER: _ClassVar[int]
+    FIELD_FIELD_NUMBER: _ClassVar[int]
+    FOCUS_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    query: Array
+    id: str
+    k: int
+    max_distance: float
+    metric: str
+    filter: str
+    group_by: str
+    per_group: int
+    exclude_same: str
+    with_values: bool
+    packed: bool
+    band: int
+    with_path: bool
+    align: bool
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    rate: float
+    normalize: bool
+    exclusion: int
+    since: float
+    until: float
+    with_annotation: str
+    without_annotation: str
+    min_amplitude: float
+    max_amplitude: float
+    using: str
+    field: str
+    focus: int
+    def __init__(self, collection: _Optional[str] = ..., query: _Optional[_Union[Array, _Mapping]] = ..., id: _Optional[str] = ..., k: _Optional[int] = ..., max_distance: _Optional[float] = ..., metric: _Optional[str] = ..., filter: _Optional[str] = ..., group_by: _Optional[str] = ..., per_group: _Optional[int] = ..., exclude_same: _Optional[str] = ..., with_values: _Optional[bool] = ..., packed: _Optional[bool] = ..., band: _Optional[int] = ..., with_path: _Optional[bool] = ..., align: _Optional[bool] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., rate: _Optional[float] = ..., normalize: _Optional[bool] = ..., exclusion: _Optional[int] = ..., since: _Optional[float] = ..., until: _Optional[float] = ..., with_annotation: _Optional[str] = ..., without_annotation: _Optional[str] = ..., min_amplitude: _Optional[float] = ..., max_amplitude: _Optional[float] = ..., using: _Optional[str] = ..., field: _Optional[str] = ..., focus: _Optional[int] = ...) -> None: ...
+
+class Vote(_message.Message):
+    __slots__ = ("label", "count", "share")
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    SHARE_FIELD_NUMBER: _ClassVar[int]
+    label: str
+    count: int
+    share: float
+    def __init__(self, label: _Optional[str] = ..., count: _Optional[int] = ..., share: _Optional[float] = ...) -> None: ...
+
+class Neighbour(_message.Message):
+    __slots__ = ("id", "distance", "metadata", "values", "offset", "path", "length", "channel", "time", "annotations", "vote")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    VOTE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    distance: float
+    metadata: str
+    values: Array
+    offset: int
+    path: str
+    length: int
+    channel: str
+    time: float
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    vote: str
+    def __init__(self, id: _Optional[str] = ..., distance: _Optional[float] = ..., metadata: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., path: _Optional[str] = ..., length: _Optional[int] = ..., channel: _Optional[str] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., vote: _Optional[str] = ...) -> None: ...
+
+class Classification(_message.Message):
+    __slots__ = ("label", "votes", "matches", "version")
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    VOTES_FIELD_NUMBER: _ClassVar[int]
+    MATCHES_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    label: str
+    votes: _containers.RepeatedCompositeFieldContainer[Vote]
+    matches: _containers.RepeatedCompositeFieldContainer[Neighbour]
+    version: int
+    def __init__(self, label: _Optional[str] = ..., votes: _Optional[_Iterable[_Union[Vote, _Mapping]]] = ..., matches: _Optional[_Iterable[_Union[Neighbour, _Mapping]]] = ..., version: _Optional[int] = ...) -> None: ...

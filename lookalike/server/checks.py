@@ -1,6 +1,6 @@
-"""Whether values suit a collection."""
+"""Whether a request suits a collection."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,17 @@ from numpy.typing import NDArray
 
 from lookalike.model.arrays import format_position
 from lookalike.model.collections import CollectionSettings
-from lookalike.model.documents import quoted
+from lookalike.model.documents import dump_json, quoted
 from lookalike.model.errors import InvalidInputError, LimitExceededError, NotFoundError
-from lookalike.model.limits import MAX_CHANNELS, MAX_MAGNITUDE
+from lookalike.model.limits import (
+    MAX_CHANNELS,
+    MAX_MAGNITUDE,
+    MAX_METADATA_BYTES,
+    MAX_QUERY_SIZE,
+    MAX_RECORDING_SAMPLES,
+)
+from lookalike.model.samples import DescribedSamples, NewAnnotation
+from lookalike.storage.headers import Axes, Header
 
 # Names the series in a row of a block, for an error message.
 Naming = Callable[[int], str]
@@ -20,19 +28,72 @@ def no_such_series(series_id: str, collection: str) -> NotFoundError:
     return NotFoundError(f"there is no series {quoted(series_id)} in collection {quoted(collection)}")
 
 
-def checked_block(settings: CollectionSettings, block: NDArray[Any], name: Naming) -> NDArray[Any]:
+def no_such_channel(name: str, known: Sequence[str]) -> InvalidInputError:
+    return InvalidInputError(f"there is no channel {quoted(name)}; the channels are {', '.join(map(quoted, known))}")
+
+
+def no_such_field(series_id: str, field: str) -> InvalidInputError:
+    return InvalidInputError(f"exclude_same: series {quoted(series_id)} has no field {quoted(field)}")
+
+
+def encode_metadata(rows: Iterable[dict[str, Any]]) -> list[bytes]:
+    encoded = list(map(dump_json, rows))
+    if (size := max(map(len, encoded))) > MAX_METADATA_BYTES:
+        raise LimitExceededError(f"a series has {size} bytes of metadata; the limit is {MAX_METADATA_BYTES}")
+    return encoded
+
+
+def axes_of(settings: CollectionSettings, series: DescribedSamples, name: str) -> Axes:
+    count = series.values[0].size
+    if series.channels and len(series.channels) != count:
+        raise InvalidInputError(
+            f"{name} has {count} channel{'s' * (count > 1)}, and {len(series.channels)} names for them"
+        )
+    if series.channels and settings.channels and series.channels != settings.channels:
+        raise InvalidInputError(f"{name} has channels {series.channels}; its collection has {settings.channels}")
+    axes = Axes(series.channels or None, series.rate, series.start)
+    return axes if series.timestamps is None else axes.with_timestamps(series.timestamps)
+
+
+def check_continues(header: Header, values: NDArray[Any], timestamps: NDArray[Any] | None, name: str) -> None:
+    if values.shape[1] != header.channels:
+        raise InvalidInputError(f"{name} has {header.channels} channels, and these samples have {values.shape[1]}")
+    if header.axes.timed != (timestamps is not None):
+        raise InvalidInputError(
+            f"{name} has {'a' if header.axes.timed else 'no'} timestamp for each sample, unlike these"
+        )
+    if header.length + len(values) > MAX_RECORDING_SAMPLES:
+        raise LimitExceededError(f"{name} would have more than {MAX_RECORDING_SAMPLES} samples, which is the limit")
+
+
+def check_annotations(annotations: Sequence[NewAnnotation], length: int, name: str) -> None:
+    for annotation in annotations:
+        if annotation.offset >= length:
+            raise InvalidInputError(f"{name} has {length} samples, so no annotation can start at {annotation.offset}")
+
+
+def checked_query(values: NDArray[Any], name: str) -> NDArray[Any]:
+    """A query of any shape, as (length, channels)."""
+    if values.size > MAX_QUERY_SIZE:
+        raise LimitExceededError(f"{name} has {values.size} values; the limit is {MAX_QUERY_SIZE}")
+    channels = list(map(str, range(values.shape[1]))) if values.ndim > 1 and values.shape[1] else []
+    own_shape = CollectionSettings.model_construct(name="", length=len(values), channels=channels)
+    return np.asarray(checked_block(own_shape, values[None], lambda _: name)[0])
+
+
+def checked_block(settings: CollectionSettings, block: NDArray[Any], name: Naming, advice: str = "") -> NDArray[Any]:
     """One or more series of one shape, as (series, length, channels), or an error that names the cause."""
     if block.ndim not in (2, 3):
         raise InvalidInputError(f"{name(0)} has shape {block.shape[1:]}; expected (length) or (length, channels)")
     shaped = block if block.ndim == 3 else block[:, :, None]
-    _check_shape(settings, shaped, name(0))
+    _check_shape(settings, shaped, name(0), advice)
     # NaN passes through min and max, and fails both comparisons.
     if not float(block.min()) >= -MAX_MAGNITUDE or not float(block.max()) <= MAX_MAGNITUDE:
         _check_values(settings, block, name)
     return shaped
 
 
-def _check_shape(settings: CollectionSettings, block: NDArray[Any], name: str) -> None:
+def _check_shape(settings: CollectionSettings, block: NDArray[Any], name: str, advice: str) -> None:
     _, length, channels = block.shape
     wrong_channels = (settings.length or settings.channels) and channels != settings.channel_count
     if wrong_channels:
@@ -43,6 +104,7 @@ def _check_shape(settings: CollectionSettings, block: NDArray[Any], name: str) -
     if settings.length and length != settings.length:
         raise InvalidInputError(
             f"{name} has {length} values; collection {quoted(settings.name)} holds series of {settings.length}"
+            + f". {advice}" * bool(advice)
         )
     if not length or not channels:
         raise InvalidInputError(f"{name} has no values")
@@ -59,7 +121,7 @@ def _check_values(settings: CollectionSettings, block: NDArray[Any], name: Namin
     row, *position = map(int, np.unravel_index(refused.argmax(), block.shape))
     value, place = block[(row, *position)], f"at position {format_position(tuple(position))}"
     if np.isnan(value):
-        raise InvalidInputError(f"{name(row)} has NaN {place}; a collection with a length holds no gaps")
+        raise InvalidInputError(f"{name(row)} has NaN {place}; only a recording may hold gaps")
     if np.isinf(value):
         raise InvalidInputError(f"{name(row)} has infinity {place}")
     raise LimitExceededError(f"{name(row)} has {value:g} {place}; the limit is ±{MAX_MAGNITUDE:g}")

@@ -4,14 +4,25 @@ import hmac
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Self
 
 from lookalike.model import operations
 from lookalike.model.base import Document
 from lookalike.model.errors import AuthenticationError, LookalikeError, UnavailableError
 from lookalike.model.operations import Operation
 from lookalike.server.context import Context
-from lookalike.server.services import collections, editing, loading, reading, searching
+from lookalike.server.services import (
+    appending,
+    classifying,
+    collections,
+    editing,
+    loading,
+    matching,
+    reading,
+    searching,
+)
+from lookalike.storage.database import WRITERS
 
 SERVICES: dict[str, Callable[[Context, Any], Document]] = {
     operations.CREATE_COLLECTION.name: collections.create_collection,
@@ -27,12 +38,20 @@ SERVICES: dict[str, Callable[[Context, Any], Document]] = {
     operations.UPDATE_METADATA.name: editing.update_metadata,
     operations.SEARCH.name: searching.search,
     operations.SEARCH_MANY.name: searching.search_many,
+    operations.APPEND.name: appending.append,
+    operations.ANNOTATE.name: appending.annotate,
+    operations.GET_OVERVIEW.name: reading.get_overview,
+    operations.MATCH.name: matching.match,
+    operations.CLASSIFY.name: classifying.classify,
 }
 
 # Turns a result into a transport's bytes, with arrays packed or plain.
 Encode = Callable[[Document, bool], bytes]
 
 _START_SECONDS = 120
+# gRPC escapes a status message to up to three times its size, and refuses 8 kB.
+_LONGEST_ERROR_BYTES = 2000
+_LANE_THREADS = {"read": 32, "write": WRITERS // 2, "stream": WRITERS // 2}
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +61,15 @@ class Dispatcher:
         self._key = key.encode()
         self._context: Context | None = None
         self._opened = threading.Event()
+        self.lanes = {lane: ThreadPoolExecutor(threads, lane) for lane, threads in _LANE_THREADS.items()}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        """Calls that are still queued have lost their callers, and must not run now."""
+        for lane in self.lanes.values():
+            lane.shutdown(cancel_futures=True)
 
     def open(self, context: Context | None) -> None:
         """Begin to answer, or with None, to refuse. Until then, requests wait."""
@@ -75,7 +103,9 @@ class Dispatcher:
             request = requests if operation.streamed else next(requests)
             result = SERVICES[operation.name](context, request)
             return encode(result, not operation.streamed and vars(request).get("packed", False))
-        except LookalikeError:
+        except LookalikeError as error:
+            if len(message := str(error).encode(errors="replace")) > _LONGEST_ERROR_BYTES:
+                raise type(error)(message[:_LONGEST_ERROR_BYTES].decode(errors="ignore") + "...") from None
             raise
         except Exception:
             logger.exception("%s failed", operation.name)

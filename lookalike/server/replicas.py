@@ -4,29 +4,55 @@ import logging
 import shutil
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
-from lookalike.model.documents import quoted
+from lookalike.model.collections import IndexInfo
 from lookalike.model.errors import InvalidInputError, NotFoundError, UnavailableError
 from lookalike.server.process import release_free_memory
+from lookalike.server.recording_replica import RecordingReplica
 from lookalike.server.replica import ReplacedError, Replica
-from lookalike.storage.catalog import Collection, find_collection, list_collections
+from lookalike.server.series_replica import SeriesReplica
+from lookalike.storage.catalog import CollectionRow, find_collection, list_collections
 from lookalike.storage.changes import trim_log
 from lookalike.storage.database import Database
+
+Result = TypeVar("Result")
 
 _POLL_SECONDS = 1
 _SAVE_SECONDS = 5
 _TRIM_SECONDS = 600
+# Only folders that are named like a collection's are ours to remove.
+_FOLDER_PATTERN = "[0-9a-f]" * 32 + "/"
 
 logger = logging.getLogger(__name__)
+
+
+class Indexes:
+    """Of one collection. In one with a length, the index for matches stays empty until a match needs it."""
+
+    def __init__(self, database: Database, collection: CollectionRow, folder: Path) -> None:
+        self.recordings = RecordingReplica(database, collection)
+        self.series = SeriesReplica(database, collection, folder) if collection.settings.length else None
+
+    def in_use(self) -> list[Replica[Any]]:
+        if self.series is None:
+            return [self.recordings]
+        return [self.series, self.recordings] if self.recordings.state else [self.series]
+
+    def describe(self) -> IndexInfo | None:
+        main, extra = (self.series or self.recordings).describe(), self.series and self.recordings.describe()
+        if main and extra:
+            main.bytes += extra.bytes
+        return main
 
 
 class Replicas:
     def __init__(self, database: Database, folder: Path) -> None:
         self._database, self._folder = database, folder
-        self._by_name: dict[str, Replica] = {}
+        self._by_name: dict[str, Indexes] = {}
         self._lock = threading.Lock()
         self._wake, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._maintain, name="maintenance", daemon=True)
@@ -42,34 +68,36 @@ class Replicas:
         self._thread.join()
         self._save()
 
-    def known(self, name: str) -> Replica | None:
-        """Without asking the database, so it may be of a collection that has since been dropped."""
-        return self._by_name.get(name)
-
-    def current(self, name: str) -> Replica:
-        return self.of(self._database.read(lambda connection: find_collection(connection, name)))
-
-    def of(self, collection: Collection) -> Replica:
-        name = collection.settings.name
-        if collection.settings.length is None:
-            raise InvalidInputError(
-                f"collection {quoted(name)} was made without a length; search needs a collection with one"
-            )
+    def of(self, collection: CollectionRow) -> Indexes:
         with self._lock:
-            replica = self._by_name.get(name)
-            if replica is None or (replica.uuid, replica.id) != (collection.uuid, collection.id):
-                replica = Replica(self._database, collection, self._folder / collection.uuid.hex)
-                self._by_name[name] = replica
-            return replica
+            indexes = self._by_name.get(collection.settings.name)
+            if indexes is None or not indexes.recordings.is_of(collection):
+                indexes = Indexes(self._database, collection, self._folder / collection.uuid.hex)
+                self._by_name[collection.settings.name] = indexes
+            return indexes
+
+    def run(self, name: str, work: Callable[[Indexes], Result]) -> Result:
+        """The collection is looked up only if the one last known by that name fails the work."""
+        indexes = self._by_name.get(name) or self._look_up(name)
+        while True:
+            try:
+                return work(indexes)
+            except (ReplacedError, InvalidInputError, NotFoundError) as error:
+                tried, indexes = indexes, self._look_up(name)
+                if indexes is tried and not isinstance(error, ReplacedError):
+                    raise
 
     def changed(self, name: str) -> None:
         """Take in a write that has committed, so that the next query need not. This never fails the write."""
-        if replica := self.known(name):
+        if (indexes := self._by_name.get(name)) and indexes.series:
             with suppress(ReplacedError, NotFoundError, UnavailableError):
-                replica.catch_up()
-            if (index := replica.describe()) and not index.merging:
+                indexes.series.catch_up()
+            if (index := indexes.series.describe()) and not index.merging:
                 return
         self._wake.set()
+
+    def _look_up(self, name: str) -> Indexes:
+        return self.of(self._database.read(lambda connection: find_collection(connection, name)))
 
     def _maintain(self) -> None:
         next_save = next_trim = 0.0
@@ -78,7 +106,7 @@ class Replicas:
             merged = False
             try:
                 self._follow_database()
-                merged = any([replica.merge_once() for replica in self._all()])  # noqa: C419
+                merged = any([replica.merge_once() for replica in self._series()])  # noqa: C419
                 if merged:
                     release_free_memory()
                 elif time.monotonic() > next_save:
@@ -94,26 +122,26 @@ class Replicas:
             if not merged:
                 self._wake.wait(_POLL_SECONDS)
 
-    def _all(self) -> list[Replica]:
-        with self._lock:
-            return list(self._by_name.values())
+    def _series(self) -> list[SeriesReplica]:
+        return [indexes.series for indexes in self._by_name.copy().values() if indexes.series]
 
     def _follow_database(self) -> None:
-        earlier = self._all()
-        indexed = [each for each in self._database.read(list_collections) if each.settings.length]
-        uuids = {collection.uuid for collection in indexed}
+        earlier = self._by_name.copy()
+        collections = self._database.read(list_collections)
+        names = {collection.uuid.hex for collection in collections}
         with self._lock:
-            for replica in earlier:
-                if replica.uuid not in uuids and self._by_name.get(replica.settings.name) is replica:
-                    del self._by_name[replica.settings.name]
-        for folder in self._folder.glob("*/"):
-            if folder.name not in {uuid.hex for uuid in uuids}:
+            for name, indexes in earlier.items():
+                if indexes.recordings.uuid.hex not in names and self._by_name.get(name) is indexes:
+                    del self._by_name[name]
+        for folder in self._folder.glob(_FOLDER_PATTERN):
+            if folder.name not in names:
                 shutil.rmtree(folder, ignore_errors=True)
-        for collection in indexed:
-            with suppress(ReplacedError, NotFoundError):
-                if not (replica := self.of(collection)).is_at(collection):
-                    replica.catch_up()
+        for collection in collections:
+            for replica in self.of(collection).in_use():
+                if not replica.is_at(collection):
+                    with suppress(ReplacedError, NotFoundError):
+                        replica.catch_up()
 
     def _save(self) -> None:
-        for replica in self._all():
+        for replica in self._series():
             replica.save()

@@ -64,7 +64,7 @@ def running(settings: Settings) -> Iterator[Server]:
         # Filled after the ports open, and emptied after they close.
         backend = stack.enter_context(ExitStack())
 
-        dispatcher = Dispatcher(key)
+        dispatcher = stack.enter_context(Dispatcher(key))
         listener = stack.enter_context(_listen(settings.host, settings.port))
         host, port = listener.getsockname()[:2]
         stack.enter_context(serve_rest(dispatcher, listener))

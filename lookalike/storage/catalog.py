@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 from lookalike.model.collections import CollectionSettings
 from lookalike.model.documents import quoted
 from lookalike.model.errors import NotFoundError
-from lookalike.storage.database import Connection
+from lookalike.storage.database import Connection, one_row
+from lookalike.storage.keys import GATHERED_KEYS, RECORDING_ID, Keys, unpack_keys
 
 _COLUMNS = "id, uuid, settings, version, token, count"
 
 
-class Collection(NamedTuple):
+class CollectionRow(NamedTuple):
     id: int
     uuid: uuid.UUID
     settings: CollectionSettings
@@ -44,11 +45,11 @@ def create_collection(connection: Connection, settings: CollectionSettings) -> b
     return created.rowcount == 1
 
 
-def list_collections(connection: Connection) -> list[Collection]:
+def list_collections(connection: Connection) -> list[CollectionRow]:
     return [_parse(row) for row in connection.execute(f"SELECT {_COLUMNS} FROM lookalike_collections ORDER BY name")]
 
 
-def find_collection(connection: Connection, name: str, *, lock: bool = False) -> Collection:
+def find_collection(connection: Connection, name: str, *, lock: bool = False) -> CollectionRow:
     """With `lock`, wait for the collection's other writers, and keep them out until the transaction ends."""
     statement = f"SELECT {_COLUMNS} FROM lookalike_collections WHERE name = %s {'FOR UPDATE' if lock else ''}"
     for row in connection.execute(statement, (name,)):
@@ -57,16 +58,21 @@ def find_collection(connection: Connection, name: str, *, lock: bool = False) ->
 
 
 def drop_collection(connection: Connection, name: str) -> None:
-    connection.execute(
-        """
-        WITH series AS (DELETE FROM lookalike_series WHERE collection = %(id)s RETURNING recording),
-             chunks AS (DELETE FROM lookalike_chunks
-                        WHERE recording = ANY(ARRAY(SELECT recording FROM series WHERE recording IS NOT NULL)))
-        DELETE FROM lookalike_collections WHERE id = %(id)s
-        """,
-        {"id": find_collection(connection, name, lock=True).id},
-    )
+    collection = find_collection(connection, name, lock=True).id
+    remove_series(connection, "collection = %s", collection)
+    connection.execute("DELETE FROM lookalike_collections WHERE id = %s", (collection,))
 
 
-def _parse(row: tuple[Any, ...]) -> Collection:
-    return Collection(row[0], row[1], CollectionSettings.model_validate(row[2]), *row[3:])
+def remove_series(connection: Connection, condition: str, parameter: Any) -> Keys:
+    """Delete rows with their chunks and annotations; return their keys."""
+    statement = f"""
+        WITH series AS (DELETE FROM lookalike_series WHERE {condition} RETURNING key, {RECORDING_ID} AS owner),
+             chunks AS (DELETE FROM lookalike_chunks WHERE recording = ANY(ARRAY(SELECT owner FROM series))),
+             marks AS (DELETE FROM lookalike_annotations WHERE recording = ANY(ARRAY(SELECT owner FROM series)))
+        SELECT {GATHERED_KEYS} FROM series
+    """
+    return unpack_keys(one_row(connection, statement, (parameter,))[0])
+
+
+def _parse(row: tuple[Any, ...]) -> CollectionRow:
+    return CollectionRow(row[0], row[1], CollectionSettings.model_validate(row[2]), *row[3:])

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lookalike.storage.catalog import Collection, new_token
+from lookalike.storage.catalog import CollectionRow, new_token
 from lookalike.storage.database import Connection, one_row
 from lookalike.storage.keys import Keys, pack_keys, unpack_keys
 
@@ -20,7 +20,7 @@ def next_batch(connection: Connection) -> int:
     return int(one_row(connection, "SELECT nextval('lookalike_batches')")[0])
 
 
-def log_change(connection: Connection, locked: Collection, batch: int | None, born: int, died: Keys) -> int:
+def log_change(connection: Connection, locked: CollectionRow, batch: int | None, born: int, died: Keys) -> int:
     """Give a collection its next version, and return it."""
     connection.execute(
         """
@@ -36,7 +36,7 @@ def log_change(connection: Connection, locked: Collection, batch: int | None, bo
     return locked.version + 1
 
 
-def changes_since(connection: Connection, collection: Collection, version: int, token: int) -> Changes | None:
+def changes_since(connection: Connection, collection: CollectionRow, version: int, token: int) -> Changes | None:
     """What led from a version to the collection's own; None if the log does not hold that version."""
     rows = connection.execute(
         """

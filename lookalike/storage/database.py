@@ -18,16 +18,22 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 Result = TypeVar("Result")
 
 _OLDEST_VERSION = 14
-_READERS, _WRITERS = 12, 8
+_READERS = 12
+# As many as the server has threads that write, so that none waits for a connection.
+WRITERS = 16
 _CONNECT_SECONDS = 10
-# Writers may queue behind long loads.
-_WRITER_WAIT_SECONDS = 600
+# The pool waits ever longer between attempts. After this it gives up, and the next request starts afresh.
+_RECONNECT_SECONDS = 3
 
 # Every statement here is written for an index. Statistics lag behind a load, and would choose otherwise.
 _SESSION = """
     SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET jit = off;
     SET default_transaction_isolation = 'read committed'
 """
+
+
+class _ConnectionLostError(psycopg.OperationalError):
+    pass
 
 
 class Database:
@@ -50,15 +56,17 @@ class Database:
             max_size=_READERS,
             configure=_configure,
             timeout=_CONNECT_SECONDS,
+            reconnect_timeout=_RECONNECT_SECONDS,
             open=False,
         )
         self._writers: ConnectionPool[Connection] = ConnectionPool(
             kwargs=options,
             min_size=1,
-            max_size=_WRITERS,
+            max_size=WRITERS,
             configure=_configure,
             check=ConnectionPool.check_connection,
-            timeout=_WRITER_WAIT_SECONDS,
+            timeout=_CONNECT_SECONDS,
+            reconnect_timeout=_RECONNECT_SECONDS,
             open=False,
         )
 
@@ -72,22 +80,36 @@ class Database:
         self._readers.close()
         self._writers.close()
 
-    def read(self, work: Callable[[Connection], Result]) -> Result:
-        """Run `work`, each statement seeing what is committed by then; once more if the connection was dead."""
+    @contextmanager
+    def reader(self) -> Iterator[Connection]:
+        """For use under `retrying`. Each statement sees what is committed by then."""
+        connection = self._readers.getconn()
         try:
-            connection = self._readers.getconn()
+            yield connection
+        except psycopg.OperationalError as error:
+            if connection.closed:
+                raise _ConnectionLostError(_first_line(error)) from error
+            raise
+        finally:
+            self._readers.putconn(connection)
+
+    def retrying(self, attempt: Callable[[], Result]) -> Result:
+        """Try once more if the connection was dead, as all are after PostgreSQL restarts."""
+        try:
             try:
-                return work(connection)
-            except psycopg.OperationalError:
-                if not connection.closed:
-                    raise
-            finally:
-                self._readers.putconn(connection)
-            self._readers.check()
-            with self._readers.connection() as connection:
-                return work(connection)
+                return attempt()
+            except _ConnectionLostError:
+                self._readers.check()
+                return attempt()
         except psycopg.OperationalError as error:
             raise _unavailable(error) from error
+
+    def read(self, work: Callable[[Connection], Result]) -> Result:
+        def attempt() -> Result:
+            with self.reader() as connection:
+                return work(connection)
+
+        return self.retrying(attempt)
 
     def read_snapshot(self, work: Callable[[Connection], Result]) -> Result:
         """As `read`, with every statement seeing what the first one saw."""

@@ -30,7 +30,7 @@ class StaleError(Exception):
     """The collection is no longer at the version that the caller knows."""
 
 
-# A series' id as UTF-8, which sorts by code point; its metadata as JSON; and its values.
+# A series' id as UTF-8, which sorts by code point; its metadata as JSON; and its key, big-endian.
 Fetched = tuple[bytes, bytes, bytes]
 
 
@@ -38,26 +38,30 @@ def prepare_fetch(connection: psycopg.Connection[Any]) -> None:
     _check(connection, connection.pgconn.prepare(_NAME, _STATEMENT))
 
 
-def fetch(connection: psycopg.Connection[Any], collection: int, token: int, keys: Keys) -> list[Fetched]:
-    """The row of each key, provided that the collection's latest change is still the one with `token`."""
+def fetch(
+    connection: psycopg.Connection[Any], collection: int, token: int, keys: Keys
+) -> tuple[list[Fetched], list[bytes]]:
+    """The row and the data of each key, provided that the collection's latest change is still the one with `token`."""
     parameters = [struct.pack(">i", collection), as_binary_array(keys)]
     result = connection.pgconn.exec_prepared(_NAME, parameters, [_BINARY, _BINARY], _BINARY)
     _check(connection, result)
     value: Any = result.get_value
     if not result.ntuples or value(0, 4) != token.to_bytes(8):
         raise StaleError
-    columns = [map(value, range(result.ntuples), repeat(column)) for column in range(4)]
-    rows = dict(zip(columns[0], zip(*columns[1:], strict=True), strict=True))
-    return [rows[key] for key in keys.astype(">i8").view("V8").tolist()]
+    row_of = {value(row, 0): row for row in range(result.ntuples)}
+    packed = keys.astype(">i8").view("V8").tolist()
+    rows = [row_of[key] for key in packed]
+    ids, metadata, data = (map(value, rows, repeat(column)) for column in (1, 2, 3))
+    return list(zip(ids, metadata, packed, strict=True)), list(data)
 
 
-def values_of(rows: list[Fetched], size: int) -> NDArray[Any]:
+def values_of(data: list[bytes], size: int) -> NDArray[Any]:
     """(rows, size): float32 if every row is, otherwise float64."""
-    data = b"".join([row[2] for row in rows])
+    joined = b"".join(data)
     for dtype, item_bytes in (("<f4", 4), ("<f8", 8)):
-        if len(data) == len(rows) * size * item_bytes:
-            return np.frombuffer(data, dtype).reshape(-1, size)
-    return np.stack([values_of([row], size)[0] for row in rows])
+        if len(joined) == len(data) * size * item_bytes:
+            return np.frombuffer(joined, dtype).reshape(-1, size)
+    return np.stack([values_of([each], size)[0] for each in data])
 
 
 def _check(connection: psycopg.Connection[Any], result: pq.abc.PGresult) -> None:

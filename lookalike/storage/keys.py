@@ -18,12 +18,17 @@ NO_KEYS: Keys = np.zeros(0, np.int64)
 # SQL that gathers `key` into one value for `unpack_keys`: far quicker than a row for each.
 GATHERED_KEYS = "coalesce(string_agg(int8send(key), ''), '')"
 
-# A FROM clause for the rows of an array of batch numbers. OFFSET 0 keeps the planner on the primary key.
-IN_BATCHES = f"""
-    unnest(%s::bigint[]) AS batch,
-    LATERAL (SELECT key, id, metadata FROM lookalike_series
-             WHERE key >= batch << {BATCH_BITS} AND key < (batch + 1) << {BATCH_BITS} OFFSET 0) AS series
+# A FROM clause for the rows in `Ranges` of keys. OFFSET 0 keeps the planner on the primary key.
+IN_RANGES = """
+    unnest(%b::bigint[], %b::bigint[]) AS range (low, high),
+    LATERAL (SELECT * FROM lookalike_series WHERE key BETWEEN low AND high OFFSET 0) AS series
 """
+
+# Chunks and annotations belong to a series' first key, which outlasts changes.
+RECORDING_ID = "coalesce(recording, key)"
+
+# The first and the last key of each.
+Ranges = tuple[list[int], list[int]]
 
 _BIGINT = types["int8"].oid
 _ELEMENT = np.dtype([("size", ">i4"), ("key", ">i8")])
@@ -33,8 +38,15 @@ def first_key(batch: int) -> int:
     return batch << BATCH_BITS
 
 
-def batches_of(keys: Keys) -> list[int]:
-    return list(np.unique(keys >> BATCH_BITS).tolist())
+def ranges_of_batches(batches: list[int]) -> Ranges:
+    return [first_key(batch) for batch in batches], [first_key(batch + 1) - 1 for batch in batches]
+
+
+def ranges_around(keys: Keys) -> Ranges:
+    """Each within one batch, and so within one collection."""
+    keys = np.sort(keys)
+    firsts = np.flatnonzero(np.diff(keys >> BATCH_BITS, prepend=-1))
+    return keys[firsts].tolist(), np.append(keys[firsts[1:] - 1], keys[-1:]).tolist()
 
 
 def pack_keys(keys: Keys) -> bytes:

@@ -5,7 +5,7 @@ locks the collection, to delete the rows that they replace and to take the next 
 PostgreSQL discards them.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice, repeat
 from typing import Any
 
@@ -13,12 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.model.documents import repeated_id
-from lookalike.storage.catalog import Collection, find_collection, no_such_collection
+from lookalike.model.samples import NewAnnotation
+from lookalike.storage.annotations import add_annotations
+from lookalike.storage.catalog import CollectionRow, find_collection, no_such_collection
 from lookalike.storage.changes import changes_since, log_change, next_batch
-from lookalike.storage.chunks import CHUNK_SAMPLES, copy_chunks, take_last_chunks
+from lookalike.storage.chunks import TIME_CHANNEL, Stretch, copy_chunks, extend_recording
 from lookalike.storage.copying import Column, Copier, as_rows_of_bytes
 from lookalike.storage.database import Connection, one_row
-from lookalike.storage.keys import GATHERED_KEYS, IN_BATCHES, NO_KEYS, Keys, first_key, unpack_keys
+from lookalike.storage.headers import Axes, Header
+from lookalike.storage.keys import GATHERED_KEYS, IN_RANGES, NO_KEYS, Keys, first_key, ranges_of_batches, unpack_keys
 from lookalike.storage.reads import WITH_IDS
 from lookalike.storage.writes import remove_rows
 
@@ -37,8 +40,10 @@ class Load:
     def __len__(self) -> int:
         return len(self._ids)
 
-    def add(self, ids: Sequence[str], blocks: Sequence[NDArray[Any]], metadata: Sequence[bytes]) -> Keys:
-        """Each block is (series, length, channels)."""
+    def add(
+        self, ids: Sequence[str], blocks: Sequence[NDArray[Any]], metadata: Sequence[bytes], axes: Sequence[Axes] = ()
+    ) -> Keys:
+        """Each block is (series, length, channels). There are axes for every series, or for none."""
         keys = self._take_keys(ids)
         shapes = np.array([(*block.shape[1:], block.itemsize) for block in blocks])
         lengths, channels, item_bytes = shapes.repeat([len(block) for block in blocks], axis=0).T
@@ -51,21 +56,36 @@ class Load:
             "id": list(map(str.encode, ids)),
             "metadata": list(map(_JSONB_VERSION.__add__, metadata)),
         }
+        if axes:
+            columns["axes"] = [_JSONB_VERSION + each.as_json() for each in axes]
         if self.collection.settings.length:
             self._copier.copy("lookalike_series", {**columns, "data": [*chain(*map(as_rows_of_bytes, blocks))]})
         else:
-            self._copier.copy("lookalike_series", {"recording": keys, **columns})
-            copy_chunks(self._copier, zip(keys.tolist(), repeat(0), chain(*blocks)))
+            self._copier.copy("lookalike_series", columns)
+            copy_chunks(self._copier, map(Stretch, keys.tolist(), repeat(0), repeat(0), chain(*blocks)))
         return keys
 
-    def continue_recording(self, values: NDArray[Any]) -> None:
-        """Add samples to the recording that was added last. They have its dtype and channels."""
-        key = first_key(self.batch) + len(self) - 1
+    def add_extras(
+        self, timestamps: Mapping[int, NDArray[Any]], annotations: Mapping[int, Sequence[NewAnnotation]]
+    ) -> None:
+        """By key."""
+        if timestamps:
+            copy_chunks(
+                self._copier, (Stretch(key, TIME_CHANNEL, 0, times[:, None]) for key, times in timestamps.items())
+            )
+        if annotations:
+            self._copier.finish()
+            add_annotations(self._connection, annotations)
+
+    def extend(self, header: Header, values: NDArray[Any], timestamps: NDArray[Any] | None) -> Header:
+        """Add samples to a recording of this load."""
         self._copier.finish()
-        statement = "UPDATE lookalike_series SET length = length + %s WHERE key = %s RETURNING length"
-        length = one_row(self._connection, statement, (len(values), key))[0] - len(values)
-        values = np.concatenate([take_last_chunks(self._connection, key, length, values), values])
-        copy_chunks(self._copier, [(key, length - length % CHUNK_SAMPLES, values)])
+        header = extend_recording(self._connection, self._copier, header, values, timestamps)
+        statement = "UPDATE lookalike_series SET length = %s, item_bytes = %s, axes = %s WHERE key = %s"
+        self._connection.execute(
+            statement, (header.length, header.item_bytes, header.axes.as_json().decode(), header.key)
+        )
+        return header
 
     def publish(self) -> tuple[int, int]:
         """Return how many series were replaced, and the collection's version."""
@@ -89,17 +109,17 @@ class Load:
             raise repeated_id(self._ids)
         return np.arange(len(ids)) + first_key(self.batch) + count
 
-    def _current(self, lock: bool) -> Collection:
+    def _current(self, lock: bool) -> CollectionRow:
         current = find_collection(self._connection, self.collection.settings.name, lock=lock)
         if current.uuid != self.collection.uuid:
             raise no_such_collection(self.collection.settings.name)
         return current
 
-    def _ids_written_between(self, before: Collection, after: Collection) -> Iterable[str]:
+    def _ids_written_between(self, before: CollectionRow, after: CollectionRow) -> Iterable[str]:
         changes = changes_since(self._connection, after, before.version, before.token)
         if changes is None:
             return self._ids
-        written = self._connection.execute(f"SELECT id FROM {IN_BATCHES}", (changes.batches,))
+        written = self._connection.execute(f"SELECT id FROM {IN_RANGES}", ranges_of_batches(changes.batches))
         return [series_id for (series_id,) in written if series_id in self._seen]
 
     def _keys_of_others(self, ids: Iterable[str]) -> Keys:

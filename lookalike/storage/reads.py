@@ -1,16 +1,15 @@
 """Reading series, and asking about their metadata."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
 
-from lookalike.storage.chunks import read_recording
 from lookalike.storage.conditions import field_sql, filter_sql
 from lookalike.storage.database import Connection, one_row
-from lookalike.storage.keys import GATHERED_KEYS, IN_BATCHES, Keys, unpack_keys
+from lookalike.storage.headers import HEADER_COLUMNS, Header, parse_header
+from lookalike.storage.keys import GATHERED_KEYS, IN_RANGES, RECORDING_ID, Keys, Ranges, unpack_keys
 
 # A FROM clause for the rows of an array of ids. OFFSET 0 keeps the planner on one index lookup for each.
 WITH_IDS = """
@@ -19,28 +18,32 @@ WITH_IDS = """
 """
 
 
-class Header(NamedTuple):
-    """A series without its values."""
-
-    key: int
-    id: str
-    length: int
-    channels: int
-    item_bytes: int
-    recording: int | None
-    metadata: str  # JSON
-
-    @property
-    def nbytes(self) -> int:
-        return self.length * self.channels * self.item_bytes
-
-
-_HEADER = "key, id, length, channels, item_bytes, recording, metadata::text"
-
-
 def find_header(connection: Connection, collection: int, series_id: str) -> Header | None:
-    statement = f"SELECT {_HEADER} FROM lookalike_series WHERE collection = %s AND id = %s"
-    return next((Header(*row) for row in connection.execute(statement, (collection, series_id))), None)
+    statement = f"SELECT {HEADER_COLUMNS} FROM lookalike_series WHERE collection = %s AND id = %s"
+    return next(map(parse_header, connection.execute(statement, (collection, series_id))), None)
+
+
+def headers_of_keys(connection: Connection, keys: Keys) -> list[Header]:
+    statement = f"SELECT {HEADER_COLUMNS} FROM lookalike_series WHERE key = ANY(%b::bigint[])"
+    found = {row[0]: parse_header(row) for row in connection.execute(statement, (keys.tolist(),), binary=True)}
+    return [found[key] for key in keys.tolist()]
+
+
+def outlines_of_keys(connection: Connection, keys: Keys) -> list[tuple[int, int, int, int, str]]:
+    """The key, recording, length, channels and axes (as JSON) of each, in any order."""
+    statement = (
+        f"SELECT key, {RECORDING_ID}, length, channels, axes::text FROM lookalike_series WHERE key = ANY(%b::bigint[])"
+    )
+    return connection.execute(statement, (keys.tolist(),), binary=True).fetchall()
+
+
+def keys_by_id(connection: Connection, keys: Keys) -> Keys:
+    """The same keys, in the order of their series' ids."""
+    statement = """
+        SELECT coalesce(string_agg(int8send(key), '' ORDER BY id), '')
+        FROM lookalike_series WHERE key = ANY(%b::bigint[])
+    """
+    return unpack_keys(one_row(connection, statement, (keys.tolist(),))[0])
 
 
 def list_headers(
@@ -57,30 +60,15 @@ def list_headers(
         SELECT * FROM (
             SELECT *, sum(octet_length(metadata)) OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 2 PRECEDING)
                       AS bytes_before
-            FROM (SELECT {_HEADER} FROM lookalike_series
+            FROM (SELECT {HEADER_COLUMNS} FROM lookalike_series
                   WHERE collection = %s AND id > %s AND ({condition.text}) ORDER BY id LIMIT %s) AS page
         ) AS sized WHERE coalesce(bytes_before, 0) < %s ORDER BY id
     """
     rows = connection.execute(statement, (collection, after, *condition.parameters, limit + 1, most_bytes))
-    headers = [Header(*row[:-1]) for row in rows]
+    headers = [parse_header(row[:-1]) for row in rows]
     # One series more than fits was asked for, to learn whether there is one.
     more = len(headers) > limit or sum(len(header.metadata.encode()) for header in headers[:-1]) >= most_bytes
     return (headers[:-1] if more else headers), more
-
-
-def read_values(connection: Connection, headers: Sequence[Header]) -> list[NDArray[Any]]:
-    """(length, channels) for each. The headers must come from the same snapshot."""
-    statement = "SELECT key, data FROM lookalike_series WHERE key = ANY(%b::bigint[])"
-    inline: dict[int, bytes | None] = dict(
-        connection.execute(statement, ([header.key for header in headers],), binary=True)
-    )
-    arrays: list[NDArray[Any]] = []
-    for header in headers:
-        shape, dtype = (header.length, header.channels), f"<f{header.item_bytes}"
-        arrays.append(np.ndarray(shape, dtype, inline[header.key]))
-        if header.recording is not None:
-            read_recording(connection, header.recording, arrays[-1])
-    return arrays
 
 
 def count_series(connection: Connection, collection: int, filter: dict[str, Any]) -> int:
@@ -95,17 +83,17 @@ def keys_in_collection(connection: Connection, collection: int, filter: dict[str
     return np.sort(unpack_keys(one_row(connection, statement, (collection, *condition.parameters))[0]))
 
 
-def keys_in_batches(connection: Connection, batches: list[int], filter: dict[str, Any] | None = None) -> Keys:
+def keys_in_ranges(connection: Connection, ranges: Ranges, filter: dict[str, Any] | None = None) -> Keys:
     condition = filter_sql(filter)
-    statement = f"SELECT {GATHERED_KEYS} FROM {IN_BATCHES} WHERE {condition.text}"
-    return unpack_keys(one_row(connection, statement, (batches, *condition.parameters))[0])
+    statement = f"SELECT {GATHERED_KEYS} FROM {IN_RANGES} WHERE {condition.text}"
+    return unpack_keys(one_row(connection, statement, (*ranges, *condition.parameters))[0])
 
 
-def keys_by_value(connection: Connection, batches: list[int], field: str) -> list[tuple[Any, Keys]]:
-    """Each value that a metadata field has in some batches (None if missing), with the keys that have it."""
+def keys_by_value(connection: Connection, ranges: Ranges, field: str) -> list[tuple[Any, Keys]]:
+    """Each value that a metadata field has in some ranges (None if missing), with the keys that have it."""
     value = field_sql(field)
-    statement = f"SELECT coalesce({value.text}, 'null')::text, {GATHERED_KEYS} FROM {IN_BATCHES} GROUP BY 1"
-    rows = connection.execute(statement, (*value.parameters, batches), binary=True)
+    statement = f"SELECT coalesce({value.text}, 'null')::text, {GATHERED_KEYS} FROM {IN_RANGES} GROUP BY 1"
+    rows = connection.execute(statement, (*value.parameters, *ranges), binary=True)
     return [(orjson.loads(text), unpack_keys(keys)) for text, keys in rows]
 
 

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Text,
     Uuid,
     func,
+    text,
 )
 from sqlalchemy.dialects.postgresql import JSONB
 
@@ -51,8 +52,9 @@ series = Table(
     Column("item_bytes", SmallInteger, nullable=False),  # 4 for float32, 8 for float64
     Column("id", _CodePointText, nullable=False),
     Column("metadata", JSONB, nullable=False),
+    Column("axes", JSONB, nullable=False, server_default="{}"),  # see `Axes`
     Column("data", LargeBinary),  # in a collection with a length: little-endian, (length, channels)
-    Column("recording", BigInteger),  # otherwise: whose chunks hold the values
+    Column("recording", BigInteger),  # owns chunks and annotations: the first key, NULL while that is `key`
     Index("lookalike_series_by_id", "collection", "id", postgresql_with={"deduplicate_items": "off"}),
 )
 
@@ -60,9 +62,21 @@ chunks = Table(
     "lookalike_chunks",
     schema,
     Column("recording", BigInteger, primary_key=True),
-    Column("channel", Integer, primary_key=True),
+    Column("channel", Integer, primary_key=True),  # -1 for timestamps
     Column("number", Integer, primary_key=True),
+    Column("item_bytes", SmallInteger, nullable=False),  # float64 may follow float32 in one recording
     Column("data", LargeBinary, nullable=False),
+)
+
+annotations = Table(
+    "lookalike_annotations",
+    schema,
+    Column("recording", BigInteger, primary_key=True),
+    Column("start", BigInteger, primary_key=True),
+    Column("length", BigInteger, primary_key=True),  # 0 for a point
+    Column("label", _CodePointText, primary_key=True),
+    Column("metadata", JSONB, nullable=False),
+    Index("lookalike_annotations_spans", "recording", text("(start + length)"), postgresql_where=text("length > 0")),
 )
 
 changes = Table(

@@ -1,29 +1,22 @@
-"""Deleting series and changing their metadata. Each takes a collection that the caller has locked."""
+"""Deleting and changing series. Each takes a collection that the caller has locked."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from lookalike.storage.catalog import Collection
+from lookalike.storage.catalog import CollectionRow, remove_series
 from lookalike.storage.changes import log_change, next_batch
-from lookalike.storage.database import Connection, one_row
-from lookalike.storage.keys import GATHERED_KEYS, Keys, first_key, unpack_keys
+from lookalike.storage.database import Connection
+from lookalike.storage.headers import Header
+from lookalike.storage.keys import Keys, first_key
 
 
 def remove_rows(connection: Connection, keys: Keys) -> Keys:
-    """Delete rows and their chunks; return the keys that were there."""
-    if not len(keys):
-        return keys
-    statement = f"""
-        WITH series AS (DELETE FROM lookalike_series WHERE key = ANY(%b::bigint[]) RETURNING key, recording),
-             chunks AS (DELETE FROM lookalike_chunks
-                        WHERE recording = ANY(ARRAY(SELECT recording FROM series WHERE recording IS NOT NULL)))
-        SELECT {GATHERED_KEYS} FROM series
-    """
-    return np.sort(unpack_keys(one_row(connection, statement, (keys.tolist(),))[0]))
+    """Return the keys that were there."""
+    return remove_series(connection, "key = ANY(%b::bigint[])", keys.tolist()) if len(keys) else keys
 
 
-def delete_series(connection: Connection, locked: Collection, keys: Keys) -> int:
+def delete_series(connection: Connection, locked: CollectionRow, keys: Keys) -> int:
     """Return the collection's version afterwards."""
     if not len(keys):
         return locked.version
@@ -31,7 +24,7 @@ def delete_series(connection: Connection, locked: Collection, keys: Keys) -> int
 
 
 def update_metadata(
-    connection: Connection, locked: Collection, keys: Keys, metadata: Sequence[str], replace: bool
+    connection: Connection, locked: CollectionRow, keys: Keys, metadata: Sequence[str], replace: bool
 ) -> int:
     """Apply one JSON object to all the keys, or one to each; return the collection's version afterwards."""
     if not len(keys):
@@ -40,11 +33,30 @@ def update_metadata(
     connection.execute(
         f"""
         UPDATE lookalike_series AS series
-        SET key = %(first)s::bigint + given.number - 1,
+        SET key = %(first)s::bigint + given.number - 1, recording = coalesce(recording, series.key),
             metadata = {"" if replace else "series.metadata ||"} coalesce(given.metadata::jsonb, %(common)s::jsonb)
         FROM unnest(%(keys)b::bigint[], %(each)b::text[]) WITH ORDINALITY AS given (key, metadata, number)
         WHERE series.key = given.key
         """,
         {"first": first_key(batch), "keys": keys.tolist(), "each": list(metadata), "common": metadata[0]},
     )
-    return log_change(connection, locked, batch, len(keys), np.sort(keys))
+    return log_change(connection, locked, batch, len(keys), keys)
+
+
+def rewrite_header(connection: Connection, locked: CollectionRow, header: Header, is_new: bool) -> int:
+    """Store a series' new length, axes and metadata under a new key; return the collection's version."""
+    batch = next_batch(connection)
+    fields = header._asdict() | {"axes": header.axes.as_json().decode(), "new": first_key(batch), "in": locked.id}
+    statement = """
+        UPDATE lookalike_series SET key = %(new)s, recording = %(recording)s, length = %(length)s,
+            item_bytes = %(item_bytes)s, axes = %(axes)s, metadata = metadata || %(metadata)s
+        WHERE key = %(key)s
+    """
+    if is_new:
+        statement = """
+            INSERT INTO lookalike_series (key, recording, collection, id, length, channels, item_bytes, axes, metadata)
+            VALUES (%(new)s, %(recording)s, %(in)s, %(id)s, %(length)s, %(channels)s, %(item_bytes)s,
+                    %(axes)s, %(metadata)s)
+        """
+    connection.execute(statement, fields)
+    return log_change(connection, locked, batch, 1, np.array([] if is_new else [header.key], np.int64))

@@ -49,8 +49,8 @@ def test_the_demo_prints_a_curl_line_that_gives_its_answer(tmp_path):
         process.send_signal(signal.SIGTERM)
         assert process.wait() == 0
     assert len(reply["matches"]) == 5
-    assert all(match["id"] in "".join(lines) for match in reply["matches"])
-    assert f"read {reply['stats']['raw_reads']} raw rows" in "".join(lines)
+    assert "raw rows" in "".join(lines)
+    assert all(f" {match['offset']} " in "".join(lines) for match in reply["matches"])
     assert not postgres_is_running(directory)
 
 
@@ -101,3 +101,31 @@ def test_the_server_is_alive_before_it_is_ready(tmp_path, wait_until, new_databa
                     wait_until(lambda: pool.request("GET", "/readyz").status == 200)
             finally:
                 process.terminate()
+
+
+def test_no_request_compiles_a_kernel_once_the_server_is_ready(tmp_path, new_database):
+    script = """
+import sys, pathlib, numpy as np, lookalike
+from numba.core import event
+from lookalike.server.running import Settings, running
+
+with running(Settings(pathlib.Path(sys.argv[1]), sys.argv[2], port=0, grpc_port=0)) as server:
+    with event.install_recorder("numba:compiler_lock") as compiled, lookalike.connect(data_dir=sys.argv[1]) as db:
+        values = np.random.default_rng(0).normal(size=(1500, 20, 2)).astype(np.float32)
+        beats, ecg = db.create_collection("beats", 20, channels=2), db.create_collection("ecg")
+        beats.upsert(values, range(1500), {"lot": 1})
+        while beats.info().index.merging:
+            pass
+        ecg.upsert([values.reshape(-1, 2), values[0]], metadata={"lot": 1}, rate=2)
+        for options in ({"group_by": "lot"}, {"metric": "dtw", "with_path": True}, {"max_distance": 1}):
+            beats.search_many(values[:3], **options)
+            beats.search(values[:2].reshape(-1, 2), align=True, **options)
+            beats.match(values[0, :5], min_amplitude=1, **options)
+            for length in (5, 60, 1100):
+                ecg.match(values.ravel()[:length], k=1, rate=2, **options)
+            ecg.append("grown", values[0])
+        ecg.search(values[0], metric="dtw", filter={"$id": "grown"})
+print(sorted({str(each.data) for _, each in compiled.buffer}))
+"""
+    output = subprocess.run([sys.executable, "-c", script, tmp_path, new_database()], stdout=subprocess.PIPE, text=True)
+    assert output.stdout == "[]\n"

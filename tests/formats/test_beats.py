@@ -125,11 +125,13 @@ def test_mitdb_gives_its_published_beat_counts_from_the_lead_that_all_share():
 
 
 @needs_data
-def test_detection_agrees_with_the_annotations_of_mitdb():
+def test_detection_agrees_with_the_annotations_of_mitdb(monkeypatch):
     annotated = detected = agreed = 0
     for record in find_records([DATA / "mitdb"]):
         reference = samples_of(cut_beats(record, "MLII", 256))
-        found = samples_of(cut_beats(record, "MLII", 256, annotator="none"))
+        with monkeypatch.context() as unannotated:
+            unannotated.setattr("lookalike.formats.beats.read_marks", lambda *_: [])
+            found = samples_of(cut_beats(record, "MLII", 256))
         tolerance = 0.15 * 360
         within = np.searchsorted(found, [reference - tolerance, reference + tolerance + 1])
         annotated += len(reference)

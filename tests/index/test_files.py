@@ -24,10 +24,9 @@ def test_a_view_comes_back_as_it_was(tmp_path, representation):
     loaded = load_view(tmp_path)
     assert (loaded.version, loaded.token, loaded.tail.live, loaded.sealed[0].live) == (7, 99, 10, 188)
     before, after = (each.sealed[0].segment for each in (view, loaded))
-    np.testing.assert_equal(vars(after.packing.representation), vars(before.packing.representation))
-    np.testing.assert_equal(
-        (after.keys, after.codes, after.packing[1:]), (before.keys, before.codes, before.packing[1:])
-    )
+    for one, other in zip(after.packings, before.packings, strict=True):
+        np.testing.assert_equal((vars(one.representation), one[1:]), (vars(other.representation), other[1:]))
+    np.testing.assert_equal((after.keys, after.codes), (before.keys, before.codes))
 
 
 @pytest.mark.parametrize("damage", ["flip", "truncate", "empty", "remove"])

@@ -22,7 +22,7 @@ NONE = np.zeros(0, np.int32)
 NO_KEYS = np.zeros(0, np.int64)
 
 
-def ask(space, parts, values, queries, k=10, max_distance=np.inf, per_group=None, groups=1, admitted=None):
+def ask(space, parts, values, queries, k=10, max_distance=np.inf, per_group=None, groups=1, admitted=None, band=None):
     """Series number n has the key n and is in group n % groups."""
     scopes = []
     for segment, alive, _ in parts:
@@ -30,17 +30,17 @@ def ask(space, parts, values, queries, k=10, max_distance=np.inf, per_group=None
         column = (segment.keys % groups).astype(np.int32) if per_group else NONE
         scopes.append(Scope(segment, Rows(segment.keys, mask, column, NONE), count_bits(mask)))
     quota = Quota(k, per_group or k, groups)
-    question = Question(queries, np.full(len(queries), -1), np.zeros(len(queries), np.int32), max_distance, quota)
+    question = Question(queries, np.full(len(queries), -1), np.zeros(len(queries), np.int32), max_distance, quota, band)
     return search(space, scopes, question, lambda keys: ([(key,) for key in keys.tolist()], values[keys]))
 
 
 def assert_exact(space, parts, values, keys, queries, groups=1, **options):
     prepare = partial(naive.prepare, normalize=space.normalize)
     keys = keys if options.get("admitted") is None else np.intersect1d(keys, options["admitted"])
-    stored = np.array([prepare(values[key]) for key in keys]).reshape(len(keys), space.size)
+    stored = np.array([prepare(values[key]) for key in keys]).reshape(len(keys), space.length, space.channels)
     answers = ask(space, parts, values, queries, groups=groups, **options)
     for query, hits in zip(queries, answers.hits, strict=True):
-        distances = np.sqrt(((stored - prepare(query).ravel()) ** 2).sum(axis=1))
+        distances = naive.distances(prepare(query), stored, options.get("band"))
         truth = dict(zip(keys.tolist(), distances, strict=True))
         expected = naive.select(
             [(distance, key) for key, distance in truth.items()],
@@ -69,6 +69,28 @@ def test_search_equals_brute_force_at_any_scale_and_offset(representation, norma
         values = shapes.make(kind, rng, 405, length, channels) * scale + offset
         queries = np.concatenate([values[398:], values[:1] * 1e9, values[:1] * 0])
         assert_exact(space, packed(space, values[:400]), values, np.arange(400), queries, k=int(rng.integers(1, 15)))
+
+
+@pytest.mark.parametrize("normalize", [True, False])
+@pytest.mark.parametrize("kind", shapes.KINDS)
+def test_dtw_search_equals_brute_force_at_any_scale_and_offset(normalize, kind):
+    rng = np.random.default_rng(0)
+    for scale, offset in [(1, 0), (1, 1e8), (1e-60, 0), (1e60, 1e72)]:
+        length, channels = int(rng.integers(1, 90)), int(rng.integers(1, 4))
+        space = Space(length, channels, normalize, False, "svd", 1)
+        values = shapes.make(kind, rng, 403, length, channels) * scale + offset
+        parts = [*packed(space, values[:300]), encode(space, np.arange(300, 400), values[300:400])]
+        queries = np.concatenate([values[399:], values[:1] * 1e9, values[:1] * 0])
+        options = {"k": int(rng.integers(1, 15)), "band": int(rng.choice([1, 3, 20, 200]))}
+        assert_exact(space, parts, values, np.arange(400), queries, **options)
+
+
+def test_dtw_search_prunes():
+    space = Space(128, 1, True, False, "auto", 32)
+    values = shapes.make("walks", np.random.default_rng(1), 10_003, 128)
+    answers = assert_exact(space, packed(space, values[:10_000]), values, np.arange(10_000), values[10_000:], band=6)
+    assert max(answers.codes_read) < 5000
+    assert max(answers.raw_reads) < 50
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -13,9 +13,13 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 
 from lookalike import NotFoundError
+from lookalike.clients import parts
 from lookalike.index.view import Sizes
+from lookalike.model import operations
 from lookalike.model.series import LoadPart
-from lookalike.server import replicas
+from lookalike.server import attributes, replicas
+from lookalike.server.grpc import listener as grpc_listener
+from lookalike.server.rest import app as rest_app
 from lookalike.server.services import loading
 from lookalike.storage import changes
 from tests import naive, shapes
@@ -164,12 +168,12 @@ def test_every_answer_is_of_one_version_while_others_write(new_database, start_s
 def load_around(server, name, meanwhile):
     """Load series "a" and "b", with `meanwhile` run between the two."""
 
-    def parts():
+    def stream():
         yield LoadPart.parse({"collection": name, "series": [{"id": "a", "values": [1, 1]}]})
         meanwhile()
         yield LoadPart.parse({"collection": name, "series": [{"id": "b", "values": [2, 2]}], "last": True})
 
-    return loading.load(server.context, parts())
+    return loading.load(server.context, stream())
 
 
 def test_a_load_under_way_is_unseen_and_holds_up_nobody(server, db, name):
@@ -197,3 +201,47 @@ def test_a_search_does_not_wait_for_a_writer_that_holds_the_lock(server, db, nam
     with server.context.database.transaction() as connection:
         connection.execute("SELECT FROM lookalike_collections WHERE name = %s FOR UPDATE", (name,))
         assert everything(collection) == [("a", [1, 2])]
+
+
+def test_only_the_servers_own_folders_are_ever_removed(new_database, start_server, tmp_path):
+    for folder in ("my-notes", "0" * 32):
+        (tmp_path / "index" / folder).mkdir(parents=True)
+    with start_server(tmp_path, new_database()):
+        assert [path.name for path in (tmp_path / "index").iterdir()] == ["my-notes"]
+
+
+def test_after_a_small_write_a_filter_looks_only_at_the_tail(db, name, monkeypatch, wait_until):
+    monkeypatch.setattr(parts, "_PART_SERIES", 100)
+    collection = db.create_collection(name, 2)
+    collection.upsert(np.ones((205, 2)), range(205), {"on": True})
+    wait_until(lambda: not collection.info().index.merging)
+    collection.search([0, 1], filter={"on": True})
+    asked, learn = [], attributes.keys_in_ranges
+    monkeypatch.setattr(attributes, "keys_in_ranges", lambda *given: asked.append(learn(*given)) or asked[-1])
+    collection.upsert([[1, 2]], ["new"], {"on": True})
+    assert collection.search([0, 1], 1, filter={"on": True}).matches[0].id == "new"
+    assert list(map(len, asked)) == [6]
+
+
+def test_paused_loads_hold_up_nothing_else_and_are_cut_off(server, db, name, monkeypatch):
+    for module in (rest_app, grpc_listener):
+        monkeypatch.setattr(module, "MAX_IDLE_SECONDS", 1.5)
+    collection, resume = db.create_collection(name, 2), threading.Event()
+    part = LoadPart.parse({"collection": name, "series": [{"values": [1, 1]}]})
+
+    def paused():
+        resume.wait()
+        yield part.model_copy(update={"last": True})
+
+    with ThreadPoolExecutor(8) as pool:
+        loads = [pool.submit(db._transport.stream, operations.LOAD, part, paused()) for _ in range(8)]
+        try:
+            collection.upsert([[1, 2]], ["a"])
+            assert everything(collection) == [("a", [1, 2])]
+            # A ninth can begin only once one of the eight has been cut off.
+            db._transport.stream(operations.LOAD, part.model_copy(update={"last": True}), [])
+        finally:
+            resume.set()
+    stored = [load.exception() is None for load in loads]
+    assert not all(stored)
+    assert collection.count() == 2 + 2 * sum(stored)

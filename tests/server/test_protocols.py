@@ -179,12 +179,17 @@ def test_the_docs_page_needs_nothing_from_another_host(rest):
 def test_every_example_in_the_openapi_document_works(rest):
     document = rest("GET /openapi.json", key=None).json()
     assert set(re.findall(r"schemas/(\w+)", json.dumps(document))) <= set(document["components"]["schemas"])
+    rest("POST /v1/collections", {"name": "grown"})
     for operation in sorted(OPERATIONS, key=lambda operation: operation.method == "DELETE"):
         described = document["paths"][operation.path][operation.method.lower()]
         (content,) = described.get("requestBody", {"content": {"": {}}})["content"].values()
+        path = operation.path.format(collection="grown" if operation.name == "Append" else "shapes")
         query = "?id=peak" if any(each["name"] == "id" for each in described["parameters"]) else ""
-        reply = rest(f"{operation.method} {operation.path.format(collection='shapes')}{query}", content.get("example"))
-        assert reply.status == 200, reply.data
+        reply = rest(
+            f"{operation.method} {path}{query}",
+            content.get("example"),
+        )
+        assert reply.status == 200, (operation.name, reply.data)
 
 
 def test_the_local_key_is_private_and_goes_to_its_own_server_alone(server, server_directory, new_database, tmp_path):

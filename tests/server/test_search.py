@@ -1,17 +1,15 @@
 """Search through the server, against brute force."""
 
-import csv
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 import pytest
 
-from lookalike.kernels import candidates, codes, search, series, tree
 from lookalike.model import search as search_model
-from lookalike.server.services import searching
+from lookalike.server import replies
 from tests import naive, shapes
-from tests.datasets import DATA, needs_data
+from tests.datasets import needs_data, ucr_published, ucr_set, ucr_sets
 
 VALUES = [0, 1, 1.0, 2.5, -3, True, False, None, "", "1", "V", "é", "z", [1], {"b": 1}]
 
@@ -71,6 +69,7 @@ def assert_exact(result, stored, measure, query=None, **options):
         {"k": 5000},
         {"max_distance": 4},
         {"max_distance": 0},
+        {"max_distance": np.inf},
         {"max_distance": 5, "k": 3},
         {"filter": {"patient": {"$in": [1, 2]}}},
         {"filter": {"patient": -1}},
@@ -124,17 +123,6 @@ def test_many_searches_at_once_all_answer(db, stocked):
         assert all(result.matches == expected for result in pool.map(lambda _: collection.search(id="9"), range(200)))
 
 
-def test_no_query_compiles_a_kernel(db, stocked):
-    kernels = [
-        each for module in (candidates, codes, search, series, tree) for each in vars(module).values()
-        if hasattr(each, "signatures") and each is not codes.code_bounds
-    ]  # fmt: skip
-    db.collection(stocked[0]).search_many(np.ones((3, 12, 2), np.float32), max_distance=3, group_by="a")
-    assert {each.__name__ for each in kernels if len(each.signatures) > 1 and each.stats.cache_path} <= {
-        "_round_to_codes",  # for stored series and for queries
-    }
-
-
 def test_a_large_offset_changes_no_raw_distance(db, name):
     collection = db.create_collection(name, 2, normalize=False)
     collection.upsert(np.array([[0, 0], [3, 4], [30, 40]]) + 1e6, ["a", "b", "c"])
@@ -184,20 +172,14 @@ def test_a_range_that_is_cut_says_so(db, stocked, monkeypatch):
 
 
 def test_a_batch_with_too_many_results_is_asked_for_in_pieces(db, stocked, monkeypatch):
-    monkeypatch.setattr(searching, "MAX_BATCH_RESULTS", 25)
+    monkeypatch.setattr(replies, "MAX_BATCH_RESULTS", 25)
     assert [len(each.matches) for each in db.collection(stocked[0]).search_many(ids=range(9))] == [10] * 9
-
-
-def ucr_sets():
-    return sorted(path.name.removesuffix("_TRAIN.tsv.gz") for path in (DATA / "ucr").glob("*_TRAIN.tsv.gz"))
 
 
 @needs_data
 @pytest.mark.parametrize("dataset", ucr_sets())
 def test_1nn_error_rates_are_those_of_the_ucr_archive(clients, dataset):
-    train, test = (np.loadtxt(DATA / "ucr" / f"{dataset}_{part}.tsv.gz") for part in ("TRAIN", "TEST"))
-    with (DATA / "ucr" / "DataSummary.csv").open(encoding="utf-8-sig") as file:
-        (published,) = (row["ED (w=0)"] for row in csv.DictReader(file) if row["Name"] == dataset)
+    (train, test), published = ucr_set(dataset), ucr_published(dataset, "ED (w=0)")
     collection = clients["grpc"].create_collection(f"ucr-{dataset}", train.shape[1] - 1, normalize=False)
     collection.upsert(train[:, 1:], [f"{row:06}" for row in range(len(train))])
     nearest = [int(result.matches[0].id) for result in collection.search_many(test[:, 1:], 1)]

@@ -1,4 +1,4 @@
-"""Collections, their series, the chunks of recordings, and the change log."""
+"""Collections, their series, chunks, annotations, and the change log."""
 
 from alembic import op
 
@@ -28,6 +28,7 @@ def upgrade() -> None:
             item_bytes smallint NOT NULL,
             id text COLLATE "C" NOT NULL,
             metadata jsonb NOT NULL,
+            axes jsonb NOT NULL DEFAULT '{}',
             data bytea,
             recording bigint
         ) WITH (toast_tuple_target = 8160);
@@ -38,10 +39,22 @@ def upgrade() -> None:
             recording bigint,
             channel integer,
             number integer,
+            item_bytes smallint NOT NULL,
             data bytea NOT NULL,
             PRIMARY KEY (recording, channel, number)
         );
         ALTER TABLE lookalike_chunks ALTER data SET STORAGE PLAIN;
+
+        CREATE TABLE lookalike_annotations (
+            recording bigint,
+            start bigint,
+            length bigint,
+            label text COLLATE "C",
+            metadata jsonb NOT NULL,
+            PRIMARY KEY (recording, start, length, label)
+        );
+        CREATE INDEX lookalike_annotations_spans ON lookalike_annotations (recording, (start + length))
+            WHERE length > 0;
 
         CREATE TABLE lookalike_changes (
             collection integer REFERENCES lookalike_collections ON DELETE CASCADE,

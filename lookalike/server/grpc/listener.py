@@ -1,7 +1,7 @@
 """RPC handlers, made from the table of operations, with health and reflection."""
 
+import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -10,12 +10,11 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from lookalike.model.errors import InvalidInputError, LookalikeError, UnavailableError
-from lookalike.model.limits import MAX_MESSAGE_BYTES
+from lookalike.model.limits import MAX_IDLE_SECONDS, MAX_MESSAGE_BYTES
 from lookalike.model.operations import OPERATIONS, SERVICE, Operation
 from lookalike.proto.convert import ERROR_TRAILER, codecs
 from lookalike.server.dispatch import Dispatcher
 
-_WORKERS = 32
 _GRACE_SECONDS = 5
 _OPTIONS = (
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
@@ -31,51 +30,61 @@ class Listening(NamedTuple):
 
 @contextmanager
 def serve_grpc(dispatcher: Dispatcher, address: str) -> Iterator[Listening]:
-    with ThreadPoolExecutor(_WORKERS, "grpc") as workers:
-        server = grpc.server(workers, options=_OPTIONS)
-        handlers = {operation.name: _handler(dispatcher, operation) for operation in OPERATIONS}
-        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, handlers)])
-        server.add_registered_method_handlers(SERVICE, handlers)
-        status = health.HealthServicer()
-        health_pb2_grpc.add_HealthServicer_to_server(status, server)
-        reflection.enable_server_reflection([SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+    server = grpc.server(dispatcher.lanes["read"], options=_OPTIONS)
+    handlers = {operation.name: _handler(dispatcher, operation) for operation in OPERATIONS}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, handlers)])
+    server.add_registered_method_handlers(SERVICE, handlers)
+    status = health.HealthServicer()
+    health_pb2_grpc.add_HealthServicer_to_server(status, server)
+    reflection.enable_server_reflection([SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
 
-        def report(state: int) -> None:
-            for service in (health.OVERALL_HEALTH, SERVICE):
-                status.set(service, state)
+    def report(state: int) -> None:
+        for service in (health.OVERALL_HEALTH, SERVICE):
+            status.set(service, state)
 
-        report(health_pb2.HealthCheckResponse.NOT_SERVING)
-        try:
-            port = server.add_insecure_port(address)
-        except RuntimeError:
-            raise UnavailableError(f"cannot listen for gRPC on {address}; choose another --grpc-port") from None
-        server.start()
-        try:
-            yield Listening(port, lambda: report(health_pb2.HealthCheckResponse.SERVING))
-        finally:
-            status.enter_graceful_shutdown()
-            server.stop(_GRACE_SECONDS).wait()
+    report(health_pb2.HealthCheckResponse.NOT_SERVING)
+    try:
+        port = server.add_insecure_port(address)
+    except RuntimeError:
+        raise UnavailableError(f"cannot listen for gRPC on {address}; choose another --grpc-port") from None
+    server.start()
+    try:
+        yield Listening(port, lambda: report(health_pb2.HealthCheckResponse.SERVING))
+    finally:
+        status.enter_graceful_shutdown()
+        server.stop(_GRACE_SECONDS).wait()
 
 
 def _handler(dispatcher: Dispatcher, operation: Operation[Any, Any]) -> "grpc.RpcMethodHandler[Any, bytes]":
     request_codec, result_codec = codecs(operation.name)
 
-    def documents(messages: Iterator[bytes]) -> Iterator[dict[str, Any]]:
-        try:
-            for message in messages:
-                yield request_codec.decode(message, strict=True)
-        except grpc.RpcError:
-            raise InvalidInputError("the client left before the end of its request") from None
-
     # Messages arrive as bytes, so that none is parsed before the key is checked.
     def handle(received: Any, context: grpc.ServicerContext) -> bytes:
         try:
             dispatcher.authenticate(str(dict(context.invocation_metadata()).get("authorization", "")))
-            messages = received if operation.streamed else iter([received])
-            return dispatcher.call(operation, documents(messages), result_codec.encode)
+            messages = _patiently(received, context) if operation.streamed else [received]
+            documents = (request_codec.decode(message, strict=True) for message in messages)
+            return dispatcher.call(operation, documents, result_codec.encode)
         except LookalikeError as error:
             context.set_trailing_metadata(((ERROR_TRAILER, error.code),))
             context.abort(grpc.StatusCode[error.grpc_status], str(error))
 
+    handle.experimental_thread_pool = dispatcher.lanes[operation.lane]  # type: ignore[attr-defined]
     kind = grpc.stream_unary_rpc_method_handler if operation.streamed else grpc.unary_unary_rpc_method_handler
     return kind(handle)
+
+
+def _patiently(messages: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
+    """A client that pauses for too long is cut off, since it holds a thread and a transaction."""
+    while True:
+        timer = threading.Timer(MAX_IDLE_SECONDS, context.cancel)
+        timer.start()
+        try:
+            message = next(messages, None)
+        except grpc.RpcError:
+            raise InvalidInputError("the client left before the end of its request") from None
+        finally:
+            timer.cancel()
+        if message is None:
+            return
+        yield message

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Mapping
-from concurrent.futures import Executor
+from concurrent.futures import CancelledError
 from functools import cache, partial
 from http import HTTPStatus
 from typing import Any
@@ -23,13 +23,13 @@ from lookalike.model.errors import (
     UnavailableError,
 )
 from lookalike.model.json_bodies import PROBLEM_TYPE_PREFIX, to_json
-from lookalike.model.limits import MAX_MESSAGE_BYTES
+from lookalike.model.limits import MAX_IDLE_SECONDS, MAX_MESSAGE_BYTES
 from lookalike.model.operations import OPERATIONS, Operation
 from lookalike.server.dispatch import Dispatcher
 from lookalike.server.rest.openapi import openapi_document
 
 
-def create_app(dispatcher: Dispatcher, workers: Executor) -> FastAPI:
+def create_app(dispatcher: Dispatcher) -> FastAPI:
     app = FastAPIOffline(
         title="Lookalike",
         redoc_url=None,
@@ -49,10 +49,13 @@ def create_app(dispatcher: Dispatcher, workers: Executor) -> FastAPI:
             else:
                 bodies = iter([body async for body in _messages(request, by_line=False)] or [b"{}"])
             documents = map(partial(_document, operation, request), bodies)
-            content = await loop.run_in_executor(workers, dispatcher.call, operation, documents, to_json)
+            content = await loop.run_in_executor(
+                dispatcher.lanes[operation.lane], dispatcher.call, operation, documents, to_json
+            )
         except LookalikeError as error:
-            headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, AuthenticationError) else None
-            return _problem(error.http_status, PROBLEM_TYPE_PREFIX + error.code, str(error), headers)
+            return _problem_of(error)
+        except asyncio.CancelledError:
+            return _problem_of(UnavailableError("the server stopped before it could answer"))
         return Response(content, media_type="application/json")
 
     # Routes are tried in turn, and the table ends with the searches.
@@ -64,8 +67,7 @@ def create_app(dispatcher: Dispatcher, workers: Executor) -> FastAPI:
     def readiness(request: Request) -> Response:
         if dispatcher.is_ready():
             return JSONResponse({"status": "ready"})
-        detail = "the server is starting, or cannot reach its database"
-        return _problem(UnavailableError.http_status, PROBLEM_TYPE_PREFIX + UnavailableError.code, detail)
+        return _problem_of(UnavailableError("the server is starting, or cannot reach its database"))
 
     async def health(request: Request) -> Response:
         return JSONResponse({"status": "alive"})
@@ -113,16 +115,20 @@ def _blocking(messages: AsyncIterator[bytes], loop: asyncio.AbstractEventLoop) -
 
     arriving = asyncio.run_coroutine_threadsafe(receive(), loop)
     try:
-        while (message := arriving.result()) is not None:
+        while (message := arriving.result(MAX_IDLE_SECONDS)) is not None:
             arriving = asyncio.run_coroutine_threadsafe(receive(), loop)
             yield message
+    except (TimeoutError, CancelledError):
+        raise UnavailableError(f"no part of the load came for {MAX_IDLE_SECONDS} s, so nothing was stored") from None
     finally:
         arriving.cancel()
 
 
 def _document(operation: Operation[Any, Any], request: Request, body: bytes) -> dict[str, Any]:
     if not operation.has_body:
-        document = dict(request.query_params)
+        document: dict[str, Any] = dict(request.query_params)
+        if "channels" in document:
+            document["channels"] = request.query_params.getlist("channels")
     elif request.scope["query_string"]:
         raise InvalidInputError("this route takes its fields in a JSON body, not in the query string")
     else:
@@ -136,6 +142,11 @@ def _document(operation: Operation[Any, Any], request: Request, body: bytes) -> 
         if document.setdefault(name, value) != value:
             raise InvalidInputError(f"the path names {name} {quoted(value)}, and the request another")
     return document
+
+
+def _problem_of(error: LookalikeError) -> Response:
+    headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, AuthenticationError) else None
+    return _problem(error.http_status, PROBLEM_TYPE_PREFIX + error.code, str(error), headers)
 
 
 def _problem(status: int, kind: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:

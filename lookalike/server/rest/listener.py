@@ -3,7 +3,6 @@
 import socket
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import uvicorn
@@ -11,30 +10,28 @@ import uvicorn
 from lookalike.server.dispatch import Dispatcher
 from lookalike.server.rest.app import create_app
 
-_WORKERS = 32
 _GRACE_SECONDS = 5
 _KEEP_ALIVE_SECONDS = 75
 
 
 @contextmanager
 def serve_rest(dispatcher: Dispatcher, listener: socket.socket) -> Iterator[None]:
-    with ThreadPoolExecutor(_WORKERS, "rest") as workers:
-        config = uvicorn.Config(
-            create_app(dispatcher, workers),
-            ws="none",
-            lifespan="off",
-            log_config=None,
-            access_log=False,
-            proxy_headers=False,
-            server_header=False,
-            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=_GRACE_SECONDS,
-        )
-        server = uvicorn.Server(config)
-        thread = threading.Thread(target=server.run, args=([listener],), name="uvicorn", daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            server.should_exit = True
-            thread.join()
+    config = uvicorn.Config(
+        create_app(dispatcher),
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), name="uvicorn", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join()

@@ -33,6 +33,10 @@ _EXAMPLES: dict[str, Any] = {
     "CountSeries": {"filter": {"label": "V"}},
     "DeleteSeries": {"ids": ["down"]},
     "UpdateMetadata": {"ids": ["peak"], "metadata": {"checked": True}},
+    "Append": {"id": "lead", "values": [0, 1, 3, 0, 0, 1, 2, 3], "rate": 360, "offset": 0},
+    "Annotate": {"id": "peak", "annotations": [{"offset": 2, "label": "V"}]},
+    "Match": {"query": [0, 1, 2], "k": 3},
+    "Classify": {"query": [0, 1, 2, 0], "k": 3},
     "Search": {"query": [0, 1, 2, 0], "k": 3},
     "SearchMany": {"queries": [[0, 1, 2, 0], [1, 2, 3, 5]], "k": 3},
 }

@@ -41,11 +41,10 @@ def drop_collection(context: Context, request: InCollection) -> Empty:
     return Empty()
 
 
-def _describe(context: Context, collection: catalog.Collection) -> CollectionInfo:
-    replica = context.replicas.known(collection.settings.name)
+def _describe(context: Context, collection: catalog.CollectionRow) -> CollectionInfo:
     return CollectionInfo(
         **collection.settings.model_dump(),
         count=collection.size,
         version=collection.version,
-        index=replica.describe() if replica and replica.uuid == collection.uuid else None,
+        index=context.replicas.of(collection).describe(),
     )

@@ -1,28 +1,21 @@
 """Deleting series and changing their metadata."""
 
-from collections.abc import Iterable
-from typing import Any
-
 import numpy as np
 
-from lookalike.model.documents import dump_json, repeated_id
-from lookalike.model.errors import LimitExceededError
-from lookalike.model.limits import MAX_METADATA_BYTES
-from lookalike.model.series import Changed, DeleteSeries, UpdateMetadata
-from lookalike.server.checks import no_such_series
+from lookalike.model.documents import repeated_id
+from lookalike.model.series import Changed, DeleteSeries, Selection, UpdateMetadata
+from lookalike.server.checks import encode_metadata, no_such_series
 from lookalike.server.context import Context
 from lookalike.storage import reads, writes
-from lookalike.storage.catalog import find_collection
+from lookalike.storage.catalog import CollectionRow, find_collection
+from lookalike.storage.database import Connection
+from lookalike.storage.keys import Keys
 
 
 def delete_series(context: Context, request: DeleteSeries) -> Changed:
     with context.database.transaction() as connection:
-        locked = find_collection(connection, request.collection, lock=True)
-        if request.filter:
-            keys = reads.keys_in_collection(connection, locked.id, request.filter)
-        else:
-            keys = np.fromiter(reads.keys_of_ids(connection, locked.id, request.ids).values(), np.int64)
-        version = writes.delete_series(connection, locked, keys)
+        locked, keys, _ = _lock_and_select(connection, request)
+        version = writes.delete_series(connection, locked, keys := np.unique(keys))
     context.replicas.changed(request.collection)
     return Changed(count=len(keys), version=version)
 
@@ -33,22 +26,19 @@ def update_metadata(context: Context, request: UpdateMetadata) -> Changed:
     rows = request.metadata if isinstance(request.metadata, list) else [request.metadata]
     metadata = [text.decode() for text in encode_metadata(rows)]
     with context.database.transaction() as connection:
-        locked = find_collection(connection, request.collection, lock=True)
-        if request.filter:
-            keys = reads.keys_in_collection(connection, locked.id, request.filter)
-        else:
-            key_of = reads.keys_of_ids(connection, locked.id, request.ids)
-            try:
-                keys = np.array([key_of[series_id] for series_id in request.ids])
-            except KeyError as missing:
-                raise no_such_series(missing.args[0], request.collection) from None
+        locked, keys, missing = _lock_and_select(connection, request)
+        if missing:
+            raise no_such_series(missing[0], request.collection)
         version = writes.update_metadata(connection, locked, keys, metadata, request.replace)
     context.replicas.changed(request.collection)
     return Changed(count=len(keys), version=version)
 
 
-def encode_metadata(rows: Iterable[dict[str, Any]]) -> list[bytes]:
-    encoded = list(map(dump_json, rows))
-    if (size := max(map(len, encoded))) > MAX_METADATA_BYTES:
-        raise LimitExceededError(f"a series has {size} bytes of metadata; the limit is {MAX_METADATA_BYTES}")
-    return encoded
+def _lock_and_select(connection: Connection, request: Selection) -> tuple[CollectionRow, Keys, list[str]]:
+    """The collection, the keys that the request chooses, and its ids that are not there."""
+    locked = find_collection(connection, request.collection, lock=True)
+    if request.filter:
+        return locked, reads.keys_in_collection(connection, locked.id, request.filter), []
+    key_of = reads.keys_of_ids(connection, locked.id, request.ids)
+    keys = np.array([key_of[series_id] for series_id in request.ids if series_id in key_of], np.int64)
+    return locked, keys, [series_id for series_id in request.ids if series_id not in key_of]

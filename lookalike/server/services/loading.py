@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import chain, groupby
 from typing import Any
 
@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 
 from lookalike.index.segment import Part, encode
 from lookalike.model.documents import quoted
-from lookalike.model.errors import InvalidInputError, LimitExceededError
-from lookalike.model.limits import MAX_RECORDING_BYTES
-from lookalike.model.series import LoadPart, Stored, Upsert
-from lookalike.server.checks import checked_block
+from lookalike.model.errors import InvalidInputError
+from lookalike.model.samples import Samples
+from lookalike.model.series import LoadPart, NewSeries, Stored, Upsert
+from lookalike.server.checks import axes_of, check_annotations, check_continues, checked_block, encode_metadata
 from lookalike.server.context import Context
-from lookalike.server.replica import Replica
-from lookalike.server.services.editing import encode_metadata
+from lookalike.server.replica import ReplacedError
+from lookalike.server.series_replica import SeriesReplica
 from lookalike.storage.copying import Copier
+from lookalike.storage.headers import Axes, Header
 from lookalike.storage.load import Load
 
 _LARGE_LOAD = 100_000
@@ -35,10 +36,11 @@ def load(context: Context, parts: Iterator[LoadPart]) -> Stored:
     with ExitStack() as afterwards:
         with context.database.transaction() as connection, Copier(connection) as copier:
             rows = Load(connection, copier, first.collection)
-            replica = context.replicas.of(rows.collection) if rows.collection.settings.length else None
+            replica = context.replicas.of(rows.collection).series
             intake = _Intake(rows, replica)
             if replica:
-                replica.catch_up()
+                with suppress(ReplacedError):  # Publishing will find that out too.
+                    replica.catch_up()
                 replica.staged[rows.batch] = intake.encoded
                 afterwards.callback(replica.staged.pop, rows.batch)
             ended = False
@@ -60,56 +62,79 @@ def load(context: Context, parts: Iterator[LoadPart]) -> Stored:
 class _Intake:
     """Checks each part, copies it to the database, and encodes it for the index."""
 
-    def __init__(self, rows: Load, replica: Replica | None) -> None:
+    def __init__(self, rows: Load, replica: SeriesReplica | None) -> None:
         self.encoded: list[Part] = []
         self.made_ids: list[str] = []
         self._rows, self._replica, self._settings = rows, replica, rows.collection.settings
-        self._latest_id, self._latest_bytes = "", 0
-        self._latest_values: NDArray[Any] | None = None
+        self._latest: Header | None = None
+        self._latest_time = -np.inf
 
     def take(self, part: LoadPart) -> None:
-        if part.continuation is not None:
+        if part.continuation:
             self._continue(part.continuation)
-        if part.batch and len(part.batch.values):
-            ids = part.batch.ids or [self._make_id() for _ in part.batch.values]
-            block = self._checked(part.batch.values, ids, bool(part.batch.ids), len(self._rows))
-            self._store(ids, [block], part.batch.metadata or [{}] * len(ids))
+        if (batch := part.batch) and len(batch.values):
+            block = checked_block(
+                self._settings, batch.values, lambda row: self._name(batch.ids and batch.ids[row], row)
+            )
+            self._store(batch.ids or [self._make_id() for _ in block], [block], batch.metadata or [{}] * len(block))
         if part.series:
-            ids = [series.id or self._make_id() for series in part.series]
-            blocks: list[NDArray[Any]] = []
-            start = 0
-            for (_, _, named), run in groupby(part.series, lambda s: (s.values.shape, s.values.dtype, bool(s.id))):
-                block = np.stack([series.values for series in run])
-                blocks.append(self._checked(block, ids[start : start + len(block)], named, len(self._rows) + start))
-                start += len(block)
-            self._store(ids, blocks, [series.metadata or {} for series in part.series])
+            self._take_series(part.series)
+
+    def _take_series(self, series: Sequence[NewSeries]) -> None:
+        names = [self._name(each.id, row) for row, each in enumerate(series)]
+        blocks: list[NDArray[Any]] = []
+        start = 0
+        for _, run in groupby(series, lambda each: (each.values.shape, each.values.dtype)):
+            block = np.stack([each.values for each in run])
+            blocks.append(checked_block(self._settings, block, names[start : start + len(block)].__getitem__))
+            start += len(block)
+        for each, name in zip(series, names, strict=True):
+            check_annotations(each.annotations, len(each.values), name)
+        axes = [axes_of(self._settings, each, name) for each, name in zip(series, names, strict=True)]
+        ids = [each.id or self._make_id() for each in series]
+        by_key = dict(
+            zip(self._store(ids, blocks, [each.metadata or {} for each in series], axes), series, strict=True)
+        )
+        timestamps = {key: each.timestamps for key, each in by_key.items() if each.timestamps is not None}
+        self._rows.add_extras(timestamps, {key: each.annotations for key, each in by_key.items() if each.annotations})
+        self._latest_time = -np.inf if series[-1].timestamps is None else series[-1].timestamps[-1]
+
+    def _name(self, series_id: Any, row: int) -> str:
+        return f"series {quoted(series_id) if series_id else len(self._rows) + row}"
 
     def _make_id(self) -> str:
         self.made_ids.append(uuid.uuid4().hex)
         return self.made_ids[-1]
 
-    def _checked(self, block: NDArray[Any], ids: Sequence[str], named: bool, first: int) -> NDArray[Any]:
-        return checked_block(self._settings, block, lambda row: f"series {quoted(ids[row]) if named else first + row}")
-
-    def _store(self, ids: Sequence[str], blocks: Sequence[NDArray[Any]], rows: Sequence[dict[str, Any]]) -> None:
-        keys = self._rows.add(ids, blocks, encode_metadata(rows))
+    def _store(
+        self,
+        ids: Sequence[str],
+        blocks: Sequence[NDArray[Any]],
+        metadata: Sequence[dict[str, Any]],
+        axes: Sequence[Axes] = (),
+    ) -> list[int]:
+        keys = self._rows.add(ids, blocks, encode_metadata(metadata), axes)
         if self._replica:
             values = blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
             self.encoded.append(encode(self._replica.space, keys, values))
         else:
-            self._latest_id, self._latest_values = ids[-1], blocks[-1][-1]
-            self._latest_bytes = self._latest_values.nbytes
-
-    def _continue(self, samples: NDArray[Any]) -> None:
-        if self._latest_values is None:
-            raise InvalidInputError("a continuation needs a recording before it, in a collection without a length")
-        name = f"the continuation of series {quoted(self._latest_id)}"
-        values = checked_block(self._settings, samples[None], lambda _: name)[0]
-        if (values.dtype, values.shape[1]) != (self._latest_values.dtype, self._latest_values.shape[1]):
-            raise InvalidInputError(f"{name} differs from its start in dtype or channels")
-        self._latest_bytes += values.nbytes
-        if self._latest_bytes > MAX_RECORDING_BYTES:
-            raise LimitExceededError(
-                f"series {quoted(self._latest_id)} has more than {MAX_RECORDING_BYTES} bytes, which is the limit"
+            key, (_, length, channels) = int(keys[-1]), blocks[-1].shape
+            self._latest = Header(
+                key, key, ids[-1], length, channels, blocks[-1].itemsize, "", axes[-1] if axes else Axes()
             )
-        self._rows.continue_recording(values)
+        return list(keys.tolist())
+
+    def _continue(self, samples: Samples) -> None:
+        if self._latest is None:
+            raise InvalidInputError("a continuation needs a recording before it, in a collection without a length")
+        name = f"series {quoted(self._latest.id)}"
+        place = f"{name}, counting from sample {self._latest.length},"
+        (values,) = checked_block(self._settings, samples.values[None], lambda _: place)
+        check_continues(self._latest, values, samples.timestamps, name)
+        check_annotations(samples.annotations, self._latest.length + len(values), name)
+        if samples.timestamps is not None:
+            if samples.timestamps[0] < self._latest_time:
+                raise InvalidInputError(f"{name}: timestamp {self._latest.length} is earlier than the one before it")
+            self._latest_time = samples.timestamps[-1]
+        self._latest = self._rows.extend(self._latest, values, samples.timestamps)
+        self._rows.add_extras({}, {self._latest.key: samples.annotations})

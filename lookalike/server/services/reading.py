@@ -1,27 +1,35 @@
-"""Getting, listing and counting series."""
+"""Getting, listing, counting and plotting series."""
 
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
 import orjson
-from numpy.typing import NDArray
 
+from lookalike.model.collections import CollectionSettings
+from lookalike.model.errors import LimitExceededError
+from lookalike.model.limits import MAX_REPLY_BYTES
+from lookalike.model.recordings import GetOverview, Overview
 from lookalike.model.series import Count, CountSeries, GetSeries, ListSeries, Page, Series
-from lookalike.server.checks import no_such_series
 from lookalike.server.context import Context
+from lookalike.server.cuts import find_cut
+from lookalike.server.replies import as_given
 from lookalike.storage import reads
+from lookalike.storage.annotations import annotations_over
 from lookalike.storage.catalog import find_collection
+from lookalike.storage.chunks import TIME_CHANNEL
 from lookalike.storage.database import Connection
+from lookalike.storage.values import Cut, read_cuts, read_times
 
 _PAGE_BYTES = 16 << 20
+_OVERVIEW_VALUES_A_READ = 1 << 21
 
 
 def get_series(context: Context, request: GetSeries) -> Series:
     def read(connection: Connection) -> Series:
-        header = reads.find_header(connection, find_collection(connection, request.collection).id, request.id)
-        if header is None:
-            raise no_such_series(request.id, request.collection)
-        return _series(header, reads.read_values(connection, [header])[0])
+        settings, cut, _ = _named_cut(connection, request)
+        return _with_values(connection, settings, [cut])[0]
 
     return context.database.read_snapshot(read)
 
@@ -32,12 +40,12 @@ def list_series(context: Context, request: ListSeries) -> Page:
         headers, more = reads.list_headers(
             connection, collection.id, request.filter, request.cursor or "", request.limit, _PAGE_BYTES
         )
+        cuts = [Cut(header, range(header.channels), 0, header.length) for header in headers]
         if request.with_values:
             fitting = sum(total <= _PAGE_BYTES for total in accumulate(header.nbytes for header in headers)) or 1
-            headers, more = headers[:fitting], more or fitting < len(headers)
-            series = list(map(_series, headers, reads.read_values(connection, headers)))
+            series, more = _with_values(connection, collection.settings, cuts[:fitting]), more or fitting < len(cuts)
         else:
-            series = [_series(header, None) for header in headers]
+            series = [Series.model_validate(_describe(collection.settings, cut)) for cut in cuts]
         return Page(series=series, cursor=series[-1].id if more else None)
 
     return context.database.read_snapshot(read)
@@ -51,15 +59,74 @@ def count_series(context: Context, request: CountSeries) -> Count:
     return Count(count=context.database.read(read))
 
 
-def as_given(values: NDArray[Any]) -> NDArray[Any]:
-    """(length, channels), or (length) for one channel."""
-    return values[:, 0] if values.shape[1] == 1 else values
+def get_overview(context: Context, request: GetOverview) -> Overview:
+    def read(connection: Connection) -> Overview:
+        settings, cut, names = _named_cut(connection, request)
+        buckets = min(request.points, cut.stop - cut.start)
+        _check_size(16 * buckets * len(names))
+        offsets = cut.start + np.arange(buckets) * (cut.stop - cut.start) // max(buckets, 1)
+        extremes = np.full((2, buckets, len(names)), np.nan)
+        step = max(1, _OVERVIEW_VALUES_A_READ // len(names))
+        for start in range(cut.start, cut.stop, step):
+            (values,) = read_cuts(connection, settings, [cut._replace(start=start, stop=min(start + step, cut.stop))])
+            touched = slice(np.searchsorted(offsets, start, "right") - 1, np.searchsorted(offsets, start + len(values)))
+            for known, extreme in zip(extremes[:, touched], (np.fmin, np.fmax), strict=True):
+                extreme(known, extreme.reduceat(values, np.maximum(offsets[touched] - start, 0)), out=known)
+        times = read_times(connection, settings, [(cut.header, offset) for offset in offsets.tolist()])
+        return Overview(
+            offsets=offsets.tolist(),
+            times=None if None in times else np.array(times),
+            channels=names,
+            minimum=as_given(extremes[0]),
+            maximum=as_given(extremes[1]),
+        )
+
+    return context.database.read_snapshot(read)
 
 
-def _series(header: reads.Header, values: NDArray[Any] | None) -> Series:
-    return Series(
-        id=header.id,
-        length=header.length,
-        metadata=orjson.loads(header.metadata),
-        values=None if values is None else as_given(values),
+def _named_cut(connection: Connection, request: GetSeries) -> tuple[CollectionSettings, Cut, list[str]]:
+    collection = find_collection(connection, request.collection)
+    place = (request.id, request.offset, request.length, request.channels)
+    return collection.settings, *find_cut(connection, collection.id, collection.settings, *place)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_REPLY_BYTES:
+        raise LimitExceededError(
+            f"the reply would have {size} bytes; the limit is {MAX_REPLY_BYTES}. Read a stretch at a time"
+        )
+
+
+def _describe(settings: CollectionSettings, cut: Cut) -> dict[str, Any]:
+    header, axes = cut.header, cut.header.axes
+    names = settings.channel_names(axes.names, header.channels)
+    return {
+        "id": header.id,
+        "length": header.length,
+        "metadata": orjson.loads(header.metadata),
+        "offset": cut.start,
+        "channels": [names[channel] for channel in cut.channels],
+        "rate": None if axes.timed else axes.rate,
+        "start": axes.start,
+        "annotations": [],
+    }
+
+
+def _with_values(connection: Connection, settings: CollectionSettings, cuts: Sequence[Cut]) -> list[Series]:
+    _check_size(
+        sum(cut.header._replace(length=cut.stop - cut.start, channels=len(cut.channels)).nbytes for cut in cuts)
     )
+    timed = [cut._replace(channels=[TIME_CHANNEL]) for cut in cuts if cut.header.axes.timed]
+    times = iter(read_cuts(connection, settings, timed))
+    annotations = annotations_over(connection, [(cut.header.recording, cut.start, cut.stop) for cut in cuts])
+    return [
+        Series.model_validate(
+            _describe(settings, cut)
+            | {
+                "values": as_given(values),
+                "timestamps": next(times)[:, 0] if cut.header.axes.timed else None,
+                "annotations": marks,
+            }
+        )
+        for cut, values, marks in zip(cuts, read_cuts(connection, settings, cuts), annotations, strict=True)
+    ]

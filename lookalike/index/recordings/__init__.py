@@ -1,0 +1,1 @@
+"""The index of recordings, and the search for matches inside them."""

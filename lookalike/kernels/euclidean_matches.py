@@ -1,0 +1,289 @@
+"""Finding the windows that may be within a radius of a query, under Euclidean distance.
+
+A first pass over a tile marks the windows worth a look, and only their cells are then decoded and bounded.
+
+- Usually it works on block means. A window covers whole blocks at one of 8 phases. However the window is scaled
+  and shifted, the part of the query's own block means that its means cannot fit counts against it.
+- For a long query it is handed each window's dot product, which an FFT gives at a cost that hardly grows.
+- For a short one it marks everything.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lookalike.kernels.codes import NEGLIGIBLE
+from lookalike.kernels.correlation import (
+    Moments,
+    Shapes,
+    cosine_bounds,
+    frame_needs,
+    in_radii,
+    moments_of,
+    raw_bounds,
+    split_shapes,
+)
+from lookalike.kernels.jit import helper, inline, kernel
+from lookalike.kernels.lanes import (
+    LANES,
+    ONE_BIT,
+    Lanes,
+    at_most,
+    filled,
+    first_bits,
+    larger,
+    load,
+    lowest_bit,
+    root,
+    store,
+)
+from lookalike.kernels.pages import BLOCK, Frame, Pages, count_flags, decode
+from lookalike.kernels.series import Floats
+from lookalike.kernels.tiles import (
+    SUITABLE,
+    UNSUITABLE,
+    Tiles,
+    Wanted,
+    add_window,
+    open_cell,
+    rolling_moments,
+    suitability,
+    window_flags,
+)
+from lookalike.kernels.tree import Singles, Slots
+
+# With fewer blocks than this, their means rule out too little to pay for themselves.
+_FEWEST_BLOCKS = 5
+# The error of a float32 convolution by FFT, as a share of the product of its inputs' norms (Percival, 2003).
+_FFT_ROUNDING = 2e-5
+
+
+class Template(NamedTuple):
+    samples: Shapes  # one for each channel
+    blocks: Shapes  # one for each channel and phase
+
+
+def make_template(query: Floats) -> Template:
+    """For a prepared query (channels, length)."""
+    blocks = max((query.shape[1] - BLOCK + 1) // BLOCK, 1)
+    if blocks < _FEWEST_BLOCKS:
+        return Template(split_shapes(query), split_shapes(query[:0]))
+    moved = query - query[:, :1]
+    phases = [
+        moved[:, phase : phase + blocks * BLOCK].reshape(-1, blocks, BLOCK).mean(axis=2) for phase in range(BLOCK)
+    ]
+    by_phase = split_shapes(np.stack(phases, axis=1).reshape(-1, blocks))
+    return Template(split_shapes(query), by_phase._replace(levels=by_phase.levels + query[:, 0].repeat(BLOCK)))
+
+
+class _Space(NamedTuple):
+    """One thread's working memory."""
+
+    values: Singles  # (channels, samples)
+    shares: Singles  # of the radius, squared, for each window of the tile
+    moments: Singles
+    sums: Floats
+    near: NDArray[np.uint64]  # a bit for each window of the tile
+    bounds: Singles  # (channels, 2, 64)
+    frames: Floats  # (channels, 3): the unit of the bounds, and the unit and the error of the values
+    counts: Slots  # (channels, samples)
+
+
+@kernel
+def find_euclidean(
+    pages: Pages, tiles: Tiles, wanted: Wanted, template: Template, radii: Floats, dots: Singles, cells: NDArray[Any]
+) -> tuple[int, int]:
+    """Fill `cells` for tiles that each have a radius; return how many were filled, and the windows decoded.
+
+    `dots` is empty, or (tiles, channels, samples): each window's product with the weights, as `decode_rows` has it.
+    """
+    channels, widest = tiles.first_pages.shape[1], 0
+    for tile in range(tiles.lines.size):
+        widest = max(widest, tiles.stops[tile] - tiles.starts[tile])
+    room = widest + wanted.length + 2 * BLOCK * LANES
+    space = _Space(
+        np.zeros((channels, room), np.float32),
+        np.empty(room, np.float32),
+        np.zeros((2, room), np.float32),
+        np.empty((2, room)),
+        np.empty(widest // LANES + 1, np.uint64),
+        np.empty((channels, 2, LANES), np.float32),
+        np.empty((channels, 3)),
+        np.empty((channels, wanted.length + LANES), np.int64),
+    )
+    size = decoded = 0
+    for tile in range(tiles.lines.size):
+        start, stop, radius, first_pages = tiles.starts[tile], tiles.stops[tile], radii[tile], tiles.first_pages[tile]
+        if radius < np.inf and dots.size:
+            _mark_by_dots(pages, first_pages, start, stop, wanted, template.samples, dots[tile], radius, space)
+        elif radius < np.inf and template.blocks.levels.size:
+            _mark_by_blocks(pages, first_pages, start, stop, wanted, template.blocks, radius, space)
+        else:
+            space.near[:] = ~np.uint64(0)
+        for first in range(start, stop, LANES):
+            count = min(LANES, stop - first)
+            near = space.near[(first - start) // LANES] & first_bits(count)
+            if near:
+                decoded += count
+                near &= _bound_cell(pages, first_pages, first, count, wanted, template.samples, radius, space)
+            if near:
+                open_cell(cells, size, tiles, tile, first)
+                _fill_cell(pages, first_pages, first, count, near, wanted, template.samples, space, cells[size])
+                size += cells[size].mask != 0
+    return size, decoded
+
+
+@inline
+def _sample_bounds(
+    moments: Moments, frame: Frame, wanted: Wanted, shapes: Shapes, channel: int
+) -> tuple[Lanes, Lanes, float]:
+    """A lower and an upper bound, and their unit."""
+    if not wanted.normalize:
+        lower, upper = raw_bounds(moments, frame, shapes, channel)
+        return lower, upper, frame.unit
+    least, most, varies = cosine_bounds(moments, np.float32(frame.error * math.sqrt(wanted.length)))
+    if shapes.norms[channel]:
+        return root(larger(2 - most * 2, 0)) * varies, root(2 - least * 2), math.sqrt(wanted.length)
+    return varies, filled(shapes.weights, 1), math.sqrt(wanted.length)
+
+
+@helper
+def _mark_by_blocks(
+    pages: Pages,
+    first_pages: Slots,
+    start: int,
+    stop: int,
+    wanted: Wanted,
+    shapes: Shapes,
+    radius: float,
+    space: _Space,
+) -> None:
+    count = shapes.weights.shape[1]
+    first_block, last_block = (start + BLOCK - 1) // BLOCK, (stop + BLOCK - 2) // BLOCK
+    for cell in range((stop - start) // LANES + 1):
+        space.near[cell] = 0
+    for channel in range(first_pages.size):
+        level, spread = frame_needs(shapes, channel * BLOCK, wanted.normalize)
+        for phase in range(BLOCK):
+            spread = max(
+                spread, shapes.norms[channel * BLOCK + phase] + abs(shapes.levels[channel * BLOCK + phase] - level)
+            )
+        frame = decode(
+            pages, first_pages[channel], first_block, last_block + count, True, (level, spread), space.values[0]
+        )
+        error = np.float32(frame.error * math.sqrt(count))
+        for at in range(0, last_block - first_block + 1, LANES):
+            for phase in range(BLOCK):
+                shape, place = channel * BLOCK + phase, at * BLOCK + phase * LANES
+                moments = moments_of(space.values, at, shapes.weights[shape])
+                if wanted.normalize:
+                    fit = larger(cosine_bounds(moments, error)[1], 0)
+                    misfit = (1 - fit * fit) * np.float32(BLOCK * shapes.norms[shape] ** 2 / wanted.length * (1 - 1e-5))
+                    # 2 − 2√(1 − misfit), in a form that does not cancel.
+                    lower, unit = root(misfit * 2 / (root(1 - misfit) + 1)), math.sqrt(wanted.length)
+                else:
+                    lower, unit = raw_bounds(moments, frame, shapes, shape)[0], math.sqrt(BLOCK) * frame.unit
+                shares = in_radii(lower, unit, radius + NEGLIGIBLE)
+                shares = shares + load(space.shares, place) if channel else shares
+                store(space.shares, place, shares)
+                near = at_most(shares, 1) if channel == first_pages.size - 1 else np.uint64(0)
+                while near:
+                    window = (first_block + at + lowest_bit(near)) * BLOCK - phase - start
+                    near &= near - ONE_BIT
+                    if 0 <= window < stop - start:
+                        space.near[np.uintp(window // LANES)] |= ONE_BIT << np.uint64(window % LANES)
+
+
+@helper
+def _mark_by_dots(
+    pages: Pages,
+    first_pages: Slots,
+    start: int,
+    stop: int,
+    wanted: Wanted,
+    shapes: Shapes,
+    dots: Singles,
+    radius: float,
+    space: _Space,
+) -> None:
+    samples, means, spreads = space.values[0, : stop - start + wanted.length - 1], space.moments[0], space.moments[1]
+    for channel in range(first_pages.size):
+        end = start + samples.size
+        dots_unit = decode(pages, first_pages[channel], start, end, False, (np.nan, 0.0), samples).unit
+        frame = decode(
+            pages, first_pages[channel], start, end, False, frame_needs(shapes, channel, wanted.normalize), samples
+        )
+        spread_error = rolling_moments(samples, wanted.length, space.sums, means, spreads)
+        dot_error = filled(
+            dots, _FFT_ROUNDING * math.sqrt(space.sums[1, samples.size]) + 1e-6 * math.sqrt(wanted.length)
+        )
+        for at in range(0, stop - start, LANES):
+            spread, dot = load(spreads, at), load(dots[channel], at) * np.float32(dots_unit / frame.unit)
+            moments = Moments(load(means, at), spread, spread * 2e-7 + spread_error, dot, dot_error)
+            lower, _, unit = _sample_bounds(moments, frame, wanted, shapes, channel)
+            shares = in_radii(lower, unit, radius + NEGLIGIBLE)
+            shares = shares + load(space.shares, at) if channel else shares
+            store(space.shares, at, shares)
+            space.near[at // LANES] = at_most(shares, 1)
+
+
+@helper
+def _bound_cell(
+    pages: Pages,
+    first_pages: Slots,
+    start: int,
+    count: int,
+    wanted: Wanted,
+    shapes: Shapes,
+    radius: float,
+    space: _Space,
+) -> np.uint64:
+    shares = filled(space.shares, 0)
+    for channel in range(first_pages.size):
+        values, needs = space.values[channel], frame_needs(shapes, channel, wanted.normalize)
+        frame = decode(pages, first_pages[channel], start, start + count + wanted.length - 1, False, needs, values)
+        lower, upper, unit = _sample_bounds(
+            moments_of(values, 0, shapes.weights[channel]), frame, wanted, shapes, channel
+        )
+        shares = shares + in_radii(lower, unit, radius + NEGLIGIBLE)
+        if not at_most(shares, 1):
+            break
+        store(space.bounds[channel], 0, lower)
+        store(space.bounds[channel], LANES, upper)
+        space.frames[channel, 0], space.frames[channel, 1], space.frames[channel, 2] = unit, frame.unit, frame.error
+    return np.uint64(at_most(shares, 1))
+
+
+@helper
+def _fill_cell(
+    pages: Pages,
+    first_pages: Slots,
+    start: int,
+    count: int,
+    near: np.uint64,
+    wanted: Wanted,
+    shapes: Shapes,
+    space: _Space,
+    cell: Any,
+) -> None:
+    for channel in range(first_pages.size):
+        count_flags(pages, first_pages[channel], start, start + count + wanted.length - 1, space.counts[channel])
+    while near:
+        lane = lowest_bit(near)
+        near &= near - ONE_BIT
+        lower = upper = 0.0
+        verdict = SUITABLE
+        for channel in range(first_pages.size):
+            has_gap, flat = window_flags(space.counts[channel], lane, wanted.length)
+            unit, values_unit, error = space.frames[channel, 0], space.frames[channel, 1], space.frames[channel, 2]
+            values = space.values[channel, lane : lane + wanted.length]
+            verdict = UNSUITABLE if has_gap else min(verdict, suitability(values, values_unit, error, flat, wanted))
+            least, most = space.bounds[channel, 0, lane], space.bounds[channel, 1, lane]
+            if flat and wanted.normalize:
+                least = most = np.float32(shapes.norms[channel] > 0)
+            lower, upper = lower + (least * unit) ** 2, upper + (most * unit) ** 2
+        if verdict != UNSUITABLE:
+            upper = math.sqrt(upper) * (1 + 1e-5) + NEGLIGIBLE if verdict == SUITABLE else np.inf
+            add_window(cell, lane, math.sqrt(lower) * (1 - 1e-5), upper)

@@ -1,0 +1,50 @@
+"""Growing, annotating and plotting recordings."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from lookalike.model.arrays import Array
+from lookalike.model.base import Document, InCollection
+from lookalike.model.documents import Id
+from lookalike.model.limits import MAX_OVERVIEW_POINTS
+from lookalike.model.samples import DescribedSamples, NewAnnotation, Offset
+from lookalike.model.series import GetSeries
+
+
+class Append(InCollection, DescribedSamples):
+    """Makes the recording if need be. Otherwise any `channels`, `rate` or `start` must be its own."""
+
+    id: Id
+    offset: Offset | None = None
+    """Where these samples belong. With it a retry is safe: samples that are there already are passed over."""
+
+
+class Appended(Document):
+    offset: int = 0
+    """Where the first of the samples is."""
+    length: int = 0
+    """Of the recording, now."""
+    version: int = 0
+
+
+class Annotate(InCollection):
+    id: Id
+    annotations: list[NewAnnotation] = []
+    replace: bool = False
+    """Remove the series' other annotations."""
+
+
+class GetOverview(GetSeries):
+    points: Annotated[int, Field(ge=1, le=MAX_OVERVIEW_POINTS)] = 1000
+    """The most buckets to cut the stretch into."""
+
+
+class Overview(Document):
+    offsets: list[int] = []
+    """Where each bucket starts."""
+    times: Array | None = None
+    channels: list[str] = []
+    minimum: Array
+    """(buckets) for one channel, otherwise (buckets, channels). NaN where a bucket is all gap."""
+    maximum: Array

@@ -1,0 +1,111 @@
+"""The index that `search` uses, of a collection with a length."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+from lookalike.index.files import load_view, save_view
+from lookalike.index.segment import Part, encode
+from lookalike.index.space import Space
+from lookalike.index.view import Sizes, View, merge
+from lookalike.model.collections import IndexInfo
+from lookalike.server.replica import Replica, Result
+from lookalike.storage.catalog import CollectionRow
+from lookalike.storage.changes import Changes
+from lookalike.storage.database import Connection, Database
+from lookalike.storage.fetch import StaleError, fetch, values_of
+from lookalike.storage.keys import NO_KEYS, Keys, ranges_of_batches
+from lookalike.storage.reads import keys_in_collection, keys_in_ranges
+
+_VALUES_A_READ = 1 << 20
+
+logger = logging.getLogger(__name__)
+
+
+class SeriesReplica(Replica[View]):
+    def __init__(self, database: Database, collection: CollectionRow, folder: Path) -> None:
+        super().__init__(database, collection)
+        settings = self.settings
+        assert settings.length
+        assert settings.dimensions
+        self.space = Space(
+            settings.length,
+            settings.channel_count,
+            settings.normalize,
+            settings.detrend,
+            settings.representation,
+            settings.dimensions,
+        )
+        # What this server's own loads have encoded, by batch, so that catching up need not read it back.
+        self.staged: dict[int, list[Part]] = {}
+        self._sizes, self._folder = Sizes.for_space(self.space), folder
+        self._saved: View | None = None
+
+    def answer(self, work: Callable[[Connection, View], Result]) -> Result:
+        """As `in_snapshot`, for work whose last statement is a `fetch`.
+
+        The view in hand is tried first, with no snapshot. Only if the fetch finds it stale does the work run again.
+        """
+        if view := self.state:
+            try:
+                return self._database.read(lambda connection: work(connection, view))
+            except StaleError:
+                pass
+        return self.in_snapshot(work)
+
+    def merge_once(self) -> bool:
+        """Pack or merge some segments; return whether there were any. One thread at a time may call this."""
+        inputs = self.state.due_for_merge(self._sizes) if self.state else []
+        if inputs:
+            merged = merge(self.space, inputs)
+            with self._advancing:
+                assert self.state
+                self.state = self.state.after_merge(inputs, merged)
+        return bool(inputs)
+
+    def save(self) -> None:
+        view = self.state
+        if view and view is not self._saved:
+            self._saved = view
+            try:
+                save_view(self._folder, view)
+            except OSError as error:
+                logger.warning("The index of %s was not saved: %s", self.settings.name, error)
+
+    def describe(self) -> IndexInfo | None:
+        if not (view := self.state):
+            return None
+        packings = view.sealed[0].segment.packings if view.sealed else None
+        return IndexInfo(
+            version=view.version,
+            segments=len(view.parts),
+            bytes=sum(part.segment.nbytes + part.alive.nbytes for part in view.parts),
+            representation=packings.points.representation.name if packings else None,
+            merging=bool(view.due_for_merge(self._sizes)),
+        )
+
+    def _saved_state(self) -> View | None:
+        self._saved = load_view(self._folder)
+        return self._saved
+
+    def _advanced(self, connection: Connection, collection: CollectionRow, state: View, changes: Changes) -> View:
+        staged = self.staged.copy()
+        born = [part for batch in changes.batches for part in staged.get(batch, ())]
+        if unseen := [batch for batch in changes.batches if batch not in staged]:
+            born += self._read(connection, collection, keys_in_ranges(connection, ranges_of_batches(unseen)))
+        return state.advanced(collection.version, collection.token, born, changes.died, self._sizes)
+
+    def _built(self, connection: Connection, collection: CollectionRow) -> View:
+        if collection.size:
+            logger.info("Indexing the %d series of %s from the database", collection.size, self.settings.name)
+        born = self._read(connection, collection, keys_in_collection(connection, self.id))
+        return View(0, 0).advanced(collection.version, collection.token, born, NO_KEYS, self._sizes)
+
+    def _read(self, connection: Connection, collection: CollectionRow, keys: Keys) -> list[Part]:
+        step = max(1, min(_VALUES_A_READ // self.space.size, 4096))
+        parts = []
+        for start in range(0, len(keys), step):
+            some = keys[start : start + step]
+            _, data = fetch(connection, self.id, collection.token, some)
+            parts.append(encode(self.space, some, values_of(data, self.space.size)))
+        return parts

@@ -1,0 +1,54 @@
+"""A series' row, without its values."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from lookalike.storage.keys import RECORDING_ID
+
+HEADER_COLUMNS = f"key, {RECORDING_ID}, id, length, channels, item_bytes, metadata::text, axes::text"
+
+# The usual step is settled by so many timestamps, whether they came at once or one by one.
+USUAL_STEP_SAMPLES = 1000
+
+
+class Axes(NamedTuple):
+    names: list[str] | None = None  # of the channels, if the series came with its own
+    rate: float | None = None  # with `timed`, that of the usual step
+    start: float | None = None
+    timed: bool = False  # there is a timestamp for each sample
+
+    def as_json(self) -> bytes:
+        return orjson.dumps({name: value for name, value in self._asdict().items() if value is not None})
+
+    def with_timestamps(self, first_times: NDArray[Any]) -> Self:
+        steps = np.diff(first_times[:USUAL_STEP_SAMPLES])
+        rate = 1 / max(float(np.median(steps[steps > 0])), 1e-300) if steps.any() else None
+        return self._replace(rate=rate, timed=True)
+
+
+@lru_cache(1024)
+def parse_axes(text: str) -> Axes:
+    return Axes(**orjson.loads(text))
+
+
+class Header(NamedTuple):
+    key: int
+    recording: int
+    id: str
+    length: int
+    channels: int
+    item_bytes: int
+    metadata: str  # JSON
+    axes: Axes
+
+    @property
+    def nbytes(self) -> int:
+        return self.length * (self.channels * self.item_bytes + 8 * self.axes.timed)
+
+
+def parse_header(row: tuple[Any, ...]) -> Header:
+    return Header._make((*row[:-1], parse_axes(row[-1])))
