@@ -38,7 +38,7 @@ Exclusion = Annotated[
     int | None, typer.Option(help="Matches start more than this far apart.", rich_help_panel=_WINDOWS)
 ]
 Since = Annotated[
-    str | None, typer.Option(help="The earliest time: seconds, or an ISO date.", rich_help_panel=_WINDOWS)
+    str | None, typer.Option(help="The earliest time: seconds, H:MM:SS, or an ISO date.", rich_help_panel=_WINDOWS)
 ]
 Until = Annotated[str | None, typer.Option(help="The latest time.", rich_help_panel=_WINDOWS)]
 WithAnnotation = Annotated[
@@ -107,7 +107,10 @@ def classify(
     if arguments["as_json"]:
         print_json(result)
     else:
-        print_matches(result.matches, ("vote", "where"), lambda match: (match.vote or "", _where(match)))
+        print_matches(
+            result.matches, ("vote", "where"), lambda match: ("" if match.vote is None else match.vote, _where(match))
+        )
+        _print_lacking(result.lacking_channels)
         print_votes(result)
 
 
@@ -125,6 +128,12 @@ def _match_options(arguments: dict[str, Any]) -> dict[str, Any]:
 def print_match_result(result: "MatchResult") -> None:
     print_matches(result.matches, ("where", "annotations"), lambda match: (_where(match), describe_annotations(match)))
     searching.print_work(result, f"{result.stats.windows:,} windows", "windows")
+    _print_lacking(result.lacking_channels)
+
+
+def _print_lacking(count: int) -> None:
+    if count:
+        say(f"Series left out for lack of the query's channels: {count:,}. --channel takes fewer of a stored query's.")
 
 
 def print_votes(result: "Classification") -> None:

@@ -50,9 +50,11 @@ def parse_json(option: str, text: str | None) -> Any:
 
 
 def parse_time(text: str | None) -> float | str | None:
-    """Seconds, or else a date for the request to read."""
+    """Seconds, alone or after hours and minutes; or else a date, for the request to read."""
     try:
-        return None if text is None else float(text)
+        return (
+            None if text is None else sum(float(part) * 60**place for place, part in enumerate(text.split(":")[::-1]))
+        )
     except ValueError:
         return text
 

@@ -70,6 +70,7 @@ def annotate(
     offset: Annotated[int, typer.Option(help="The sample that it marks, or starts at.")],
     length: Annotated[int, typer.Option(help="Its samples, for a span.")] = 0,
     metadata: Metadata = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Remove the series' other annotations.")] = False,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,
@@ -78,7 +79,9 @@ def annotate(
     """Label a point or a span of a series."""
     annotation = {"offset": offset, "length": length, "label": label, "metadata": parse_json("--metadata", metadata)}
     changed = (
-        lookalike.connect(url, api_key, data_dir=data_dir).collection(collection).annotate(series_id, [annotation])
+        lookalike.connect(url, api_key, data_dir=data_dir)
+        .collection(collection)
+        .annotate(series_id, [annotation], replace=replace)
     )
     print_json(changed) if as_json else say(f"Annotated {series_id}.")
 

@@ -15,10 +15,10 @@ from lookalike.model import operations
 from lookalike.model.arrays import as_array
 from lookalike.model.collections import CollectionInfo
 from lookalike.model.errors import InvalidInputError, LimitExceededError
-from lookalike.model.limits import MAX_MAGNITUDE, MAX_PAGE_SERIES
+from lookalike.model.limits import MAX_PAGE_SERIES
 from lookalike.model.matching import Classification, MatchResult
 from lookalike.model.operations import Answered, Asked, Operation
-from lookalike.model.recordings import Appended, Overview
+from lookalike.model.recordings import Appended, AppendPart, Overview
 from lookalike.model.samples import Annotation
 from lookalike.model.search import SearchResult
 from lookalike.model.series import Changed, Page, Series, Stored, Upsert
@@ -99,15 +99,14 @@ class Collection:
         """
         request = request_of(operations.APPEND, locals() | {"collection": self.name})
         first, *rest = in_pieces(request)
-        if rest and (refused := np.abs(request.values, dtype=float) > MAX_MAGNITUDE).any():
-            # Once the first piece is stored, it would be too late for the server to say so.
-            raise InvalidInputError(f"sample {np.argwhere(refused)[0, 0]} is infinite, or beyond ±{MAX_MAGNITUDE:g}")
-        result = self._transport.call(operations.APPEND, request.model_copy(update=first))
-        offset = result.offset + len(first["values"])
-        for piece in rest:
-            latest = self._ask(operations.APPEND, piece | {"id": id, "offset": offset})
-            result.length, result.version, offset = latest.length, latest.version, offset + len(piece["values"])
-        return result
+        if not rest:
+            return self._transport.call(operations.APPEND, request)
+        parts = [
+            AppendPart(**vars(request) | first),
+            *(AppendPart(collection=self.name, id=id, **each) for each in rest),
+        ]
+        parts[-1].last = True
+        return self._transport.stream(operations.APPEND_PARTS, parts[0], parts[1:])
 
     def annotate(self, id: str, annotations: Annotations, *, replace: bool | None = None) -> Changed:
         """Add points or spans, such as `{"offset": 0, "length": 900, "label": "AFIB"}`. `replace` drops others."""

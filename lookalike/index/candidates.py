@@ -13,7 +13,7 @@ from lookalike.kernels.codes import encode_queries
 from lookalike.kernels.lanes import LANES
 from lookalike.kernels.search import GAVE_UP, OVERFLOW, Queries, Rows, Sieve, scan_codes, walk_tree
 from lookalike.kernels.series import Floats
-from lookalike.kernels.threads import spread
+from lookalike.kernels.threads import THREADS, spread
 from lookalike.kernels.tree import Slots, place
 
 Candidates = NDArray[Any]
@@ -23,6 +23,8 @@ _FEW_SERIES = 512
 # The codes that one thread scans at a time. A batch's later queries find them in the shared cache.
 _STRIPE_BYTES = 1 << 24
 _LEAST_PATIENCE = 8192
+# Under DTW a walk is slow enough to share out, leaf about, among threads.
+_WARPED_SERIES_A_THREAD = 4096
 
 
 class Scope(NamedTuple):
@@ -63,10 +65,12 @@ class _Finder:
             segment, chosen = scope.segment, None
             few = max(min(_FEW_SERIES, len(segment) // 8), len(segment) // (8 * LANES))
             if segment.packings and scope.admitted > few:
-                found.append(self._walk(scope, segment.packings))
+                walked = self._walk(scope, segment.packings)
                 if not np.count_nonzero(queries.work[:, GAVE_UP]):
+                    found += walked
                     continue
                 chosen = np.flatnonzero(queries.work[:, GAVE_UP])
+                found += [each[queries.work[each["query"], GAVE_UP] == 0] for each in walked]
                 queries.work[:, GAVE_UP] = 0
             if scope.admitted:
                 found += self._scan(scope, np.arange(len(self._series)) if chosen is None else chosen)
@@ -80,7 +84,7 @@ class _Finder:
     def _cascade(self) -> Cascade | None:
         return None if self._band is None else make_cascade(self._series[0], self._series.shape[2], self._band)
 
-    def _walk(self, scope: Scope, packings: Packings) -> Candidates:
+    def _walk(self, scope: Scope, packings: Packings) -> list[Candidates]:
         series, slack, (representation, axes, tree) = self._series, 0.0, packings.points
         if cascade := self._cascade():
             representation, axes, tree = packings.envelopes
@@ -88,24 +92,36 @@ class _Finder:
             slack = QUERY_ROUNDING * cascade.unit * series[0].size ** 0.5
         series = series.reshape(len(series), -1)
         placed = place(series, representation.project(series), np.full(len(series), slack), axes)
-        patience = max(_LEAST_PATIENCE, len(scope.segment) // 32, 4 * self._quota.k)
-        return self._collect(scope, self._queries, walk_tree, tree, placed, patience)
+        patience = max(_LEAST_PATIENCE, len(scope.segment) // (4 if cascade else 32), 4 * self._quota.k)
+        if cascade is None or scope.admitted < _WARPED_SERIES_A_THREAD * 2:
+            return [self._collect(scope, self._queries, walk_tree, tree, placed, patience)]
+        shares = min(THREADS, scope.admitted // _WARPED_SERIES_A_THREAD)
+
+        def walk_share(share: int, queries: Queries) -> Candidates:
+            admitted = np.zeros_like(scope.rows.admitted)
+            admitted[share::shares] = scope.rows.admitted[share::shares]
+            own = scope._replace(rows=scope.rows._replace(admitted=admitted))
+            return self._collect(own, queries, walk_tree, tree, placed, patience)
+
+        return self._on_threads(shares, walk_share)
 
     def _scan(self, scope: Scope, chosen: Slots) -> list[Candidates]:
         blocks, stored = len(scope.rows.admitted), scope.segment.codes
         stripe_bytes = _STRIPE_BYTES if self._band is None else _STRIPE_BYTES // 16
         stripes = 1 + scope.admitted * stored.values.strides[0] // stripe_bytes
 
-        def scan_stripe(stripe: int) -> tuple[Candidates, Slots]:
-            # Stripes share the radii: whatever radius one of them proves is true for all.
-            own = self._queries._replace(work=np.zeros_like(self._queries.work))
+        def scan_stripe(stripe: int, queries: Queries) -> Candidates:
             span = (blocks * stripe // stripes, blocks * (stripe + 1) // stripes)
-            return self._collect(scope, own, scan_codes, span, chosen), own.work
+            return self._collect(scope, queries, scan_codes, span, chosen)
 
-        results = spread(scan_stripe, range(stripes))
-        for _, work in results:
-            self._queries.work[:] += work
-        return [found for found, _ in results]
+        return self._on_threads(stripes, scan_stripe)
+
+    def _on_threads(self, shares: int, find: Callable[[int, Queries], Candidates]) -> list[Candidates]:
+        """Each share counts its own work, but they have the radii in common: what one proves is true for all."""
+        work = np.zeros((shares, *self._queries.work.shape), np.int64)
+        found = spread(lambda share: find(share, self._queries._replace(work=work[share])), range(shares))
+        self._queries.work[:] += work.sum(axis=0)
+        return found
 
     def _collect(self, scope: Scope, queries: Queries, fill: Callable[..., int], *arguments: Any) -> Candidates:
         capacity = 2048 + len(queries.radii) * 4 * min(self._quota.k, 256)

@@ -67,7 +67,7 @@ def search(space: Space, scopes: Sequence[Scope], question: Question, fetch: Fet
         records, values = fetch(piece["key"])
         fetch_seconds += perf_counter() - before
         query_of = piece["query"].astype(np.int64)
-        distances = true_distances(series, space.prepare(values), query_of, question.band)
+        distances = true_distances(series, space.prepare(values), query_of, question.band, space.normalize)
         verified = zip(distances.tolist(), records, piece["group"].tolist(), strict=True)
         for query, hit in zip(query_of.tolist(), verified, strict=True):
             raw_reads[query] += 1
@@ -81,14 +81,19 @@ def search(space: Space, scopes: Sequence[Scope], question: Question, fetch: Fet
     return Answers(hits, leaves_read, codes_read, raw_reads, filtered - started, fetch_seconds, verify_seconds)
 
 
-def true_distances(queries: Floats, rows: Floats, query_of: Slots, band: int | None) -> Floats:
+def true_distances(queries: Floats, rows: Floats, query_of: Slots, band: int | None, normalized: bool) -> Floats:
     """From each row to its query, in float64. Both are prepared, as (series, channels, length)."""
+    size, length, row_of = queries[0].size, rows.shape[2], np.arange(len(rows))
+    distances: Floats
     if band is None:
-        size = queries[0].size
-        return np.asarray(
-            pair_distances(queries.reshape(-1, size), rows.reshape(-1, size), query_of, np.arange(len(rows)))
-        )
-    return np.asarray(pair_dtw(queries, rows, query_of, np.arange(len(rows)), band))
+        distances = pair_distances(queries.reshape(-1, size), rows.reshape(-1, size), query_of, row_of)
+    else:
+        distances = pair_dtw(queries, rows, query_of, row_of, band)
+    if normalized and queries.shape[2] == length and np.count_nonzero(queries) <= queries.size - size:
+        # From a flat query every channel is at 0 or √length exactly, so ids break the ties, not rounding.
+        flat = np.count_nonzero(queries, axis=(1, 2))[query_of] == 0
+        distances[flat] = np.sqrt(length * np.rint(distances[flat] ** 2 / length))
+    return distances
 
 
 def best_hits(hits: list[tuple[float, Record, int]], quota: Quota) -> list[tuple[float, Record, int]]:

@@ -6,7 +6,7 @@ from lookalike.index import search
 from lookalike.index.candidates import Scope
 from lookalike.index.recordings import matching
 from lookalike.index.recordings.shelf import RECORDING, Arrivals, Shelf
-from lookalike.index.recordings.tasks import Lines, Runs, Task
+from lookalike.index.recordings.tasks import Lines, Question, Runs, Task
 from lookalike.index.segment import encode
 from lookalike.index.space import Space
 from lookalike.index.view import merge
@@ -19,7 +19,7 @@ _ONE = Quota(1, 1, 1)
 
 
 def compile_kernels() -> None:
-    values = np.random.default_rng(0).normal(size=(8, 1024))
+    values = np.random.default_rng(0).normal(size=(8, 2048))
     for band in (None, 1):
         _search_series(values[:, :8], band)
         _match_windows(values.ravel(), band)
@@ -46,10 +46,10 @@ def _match_windows(values: np.ndarray, band: int | None) -> None:
         return np.concatenate([values[start:stop] for start, stop in zip(starts, stops, strict=True)])
 
     zero = np.zeros(1, np.int64)
-    born = np.array([(0, 0, len(values), 1, 0, 0, np.nan, False)], RECORDING)
+    born = np.array([(0, 0, len(values), 1, 0, 0, np.nan, np.nan, False)], RECORDING)
     shelf = Shelf.empty().advanced(0, 0, Arrivals(born, (), np.inf, read), zero)
-    task = Task(values[None, :1024], Wanted(1024, False, 0.0, np.inf), band, 0)
+    task = Task(values[None, :4096], Wanted(4096, False, 0.0, np.inf), band, 0)
     lines = Lines(zero, zero[None], zero, zero)
     matching.find_matches(
-        shelf, matching.Question(lines, [task], Runs(zero, zero + 512), 1.0, _ONE), read, lambda slots: slots
+        shelf, Question(lines, [task], Runs(zero, zero + 12_000), 1.0, _ONE), read, lambda slots: slots
     )

@@ -180,10 +180,11 @@ def warp_batch(cascade: Cascade, radius: float) -> int:
         limits[lane], cascade.bounds[1, lane] = limit if lane < count else -1, np.inf
     if count:
         warp_lanes(cascade.query, cascade.batch, cascade.band, cascade.slack[0], limits, cascade.row)
-    any_near = False
+    any_near, gap = False, math.sqrt(cascade.query.size)
     for lane in range(count):
         cascade.bounds[0, lane] = math.sqrt(max(totals[lane] * (1 - rounding) - 1e-30, 0)) * cascade.unit - NEGLIGIBLE
-        any_near |= totals[lane] <= limit
+        # An upper bound is of use only if it shrinks the radius, and it lies about this far above the lower one.
+        any_near |= not math.sqrt(totals[lane]) + gap * cascade.slack[1, lane] > math.sqrt(limit)
     if any_near:
         warp_lanes(cascade.query, cascade.batch, cascade.band, cascade.slack[1], limits, cascade.row)
         for lane in range(count):

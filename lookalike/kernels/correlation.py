@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lookalike.kernels.jit import inline, minus
-from lookalike.kernels.lanes import Lanes, filled, larger, load, root, smaller
+from lookalike.kernels.lanes import LANES, Lanes, filled, larger, load, magnitude, root, smaller, store
 from lookalike.kernels.pages import Frame
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import Singles
@@ -51,28 +51,69 @@ def sum_rounding(count: int) -> np.float32:
 
 
 @inline
-def moments_of(values: Singles, start: int, weights: Singles) -> Moments:
+def moments_of(values: Singles, start: int, count: int) -> Moments:
+    """With no dot product yet, but the error that one from this module would have."""
     # Measured from each window's own first value, so that a distant level cancels nothing.
     first = load(values, start)
-    total = squares = dot = filled(values, 0)
-    for i in range(weights.size):
+    total = squares = filled(values, 0)
+    for i in range(count):
         moved = load(values, start + i) - first
-        total, squares, dot = total + moved, squares + moved * moved, dot + moved * weights[i]
-    mean, rounding = total * np.float32(1 / weights.size), sum_rounding(weights.size)
-    return Moments(first + mean, squares - total * mean, squares * rounding, dot, root(squares) * rounding)
+        total, squares = total + moved, squares + moved * moved
+    mean, rounding = total * np.float32(1 / count), sum_rounding(count)
+    dot_error = (root(squares) + magnitude(first) * math.sqrt(count)) * rounding
+    return Moments(first + mean, squares - total * mean, squares * rounding, first, dot_error)
+
+
+@inline
+def with_dot(moments: Moments, dot: Lanes) -> Moments:
+    return Moments(moments.mean, moments.spread, moments.spread_error, dot, moments.dot_error)
+
+
+@inline
+def dot_of(values: Singles, start: int, weights: Singles) -> Lanes:
+    one = other = filled(values, 0)
+    whole = weights.size // LANES * LANES
+    # Values that are 16 apart lie in the same registers, one along, so these four loads cost under two.
+    for run in range(0, whole, LANES):
+        for i in range(run, run + 16):
+            at, tap = start + i, np.uintp(i)
+            one = one + load(values, at) * weights[tap] + load(values, at + 32) * weights[tap + np.uintp(32)]
+            other = other + load(values, at + 16) * weights[tap + np.uintp(16)]
+            other = other + load(values, at + 48) * weights[tap + np.uintp(48)]
+    for i in range(whole, weights.size):
+        one, other = other, one + load(values, start + i) * weights[np.uintp(i)]
+    return one + other
+
+
+@inline
+def four_dots(values: Singles, start: int, weights: Singles, out: Singles) -> None:
+    """With four rows of weights, which share each load."""
+    a = b = c = d = filled(values, 0)
+    for i in range(weights.shape[1]):
+        loaded = load(values, start + i)
+        a, b = a + loaded * weights[0, i], b + loaded * weights[1, i]
+        c, d = c + loaded * weights[2, i], d + loaded * weights[3, i]
+    store(out, 0, a)
+    store(out, LANES, b)
+    store(out, 2 * LANES, c)
+    store(out, 3 * LANES, d)
+
+
+@inline
+def least_norm(moments: Moments, error: np.float32) -> Lanes:
+    return larger(root(larger(moments.spread - moments.spread_error, 0)) - error, 0)
 
 
 @inline
 def cosine_bounds(moments: Moments, error: np.float32) -> tuple[Lanes, Lanes, Lanes]:
     """The least and the most correlation; and 1 where the window is certainly not flat, otherwise 0."""
-    least_norm = larger(root(larger(moments.spread - moments.spread_error, 0)) - error, 0)
-    most_norm = root(moments.spread + moments.spread_error) + error
-    inverses = 1 / larger(least_norm, 1e-20), 1 / most_norm
+    norm = least_norm(moments, error)
+    inverses = 1 / larger(norm, 1e-20), 1 / (root(moments.spread + moments.spread_error) + error)
     least, most = moments.dot - (moments.dot_error + error), moments.dot + (moments.dot_error + error)
     return (
         larger(smaller(least * inverses[0], least * inverses[1]) - 1e-6, -1),
         smaller(larger(most * inverses[0], most * inverses[1]) + 1e-6, 1),
-        smaller(larger(least_norm - 1e-20, 0) * 1e30, 1),
+        smaller(larger(norm - 1e-20, 0) * 1e30, 1),
     )
 
 

@@ -25,7 +25,7 @@ from lookalike.kernels.lanes import (
     smaller,
     store,
 )
-from lookalike.kernels.pages import Pages, count_flags, decode
+from lookalike.kernels.pages import DECODING_ERROR, Pages, count_flags, decode, frame_of
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tiles import (
     SUITABLE,
@@ -134,8 +134,12 @@ def _measure_tile(
         for i in range(values.size - width + 1):
             segment_means[i] = (later[i] - earlier[i]) * share
         # With values wrong by e, a normalised value z is wrong by at most e(2 + |z|) / (deviation − e).
-        error, blur = frame.error, np.float32(spread_error / wanted.length)
+        blur = np.float32(spread_error / wanted.length)
         for at in range(0, stop - start, LANES):
+            # A spike coarsens its own page, not the tile.
+            end = min(start + at + LANES, stop) + wanted.length - 1
+            own = frame_of(pages, first_pages[channel], start + at, end, (np.nan, 0.0))
+            error = own.error * own.unit / frame.unit + DECODING_ERROR
             if wanted.normalize:
                 deviation = larger(root(load(scales, at) * np.float32(1 / wanted.length)), 1e-9)
                 wrong = blur / deviation + np.float32(error)

@@ -4,7 +4,8 @@ A first pass over a tile marks the windows worth a look, and only their cells ar
 
 - Usually it works on block means. A window covers whole blocks at one of 8 phases. However the window is scaled
   and shifted, the part of the query's own block means that its means cannot fit counts against it.
-- For a long query it is handed each window's dot product, which an FFT gives at a cost that hardly grows.
+- Where those rule out little, it works on each window's dot product with the query. For a long query it is
+  handed these, from an FFT.
 - For a short one it marks everything.
 """
 
@@ -19,11 +20,16 @@ from lookalike.kernels.correlation import (
     Moments,
     Shapes,
     cosine_bounds,
+    dot_of,
+    four_dots,
     frame_needs,
     in_radii,
+    least_norm,
     moments_of,
     raw_bounds,
     split_shapes,
+    sum_rounding,
+    with_dot,
 )
 from lookalike.kernels.jit import helper, inline, kernel
 from lookalike.kernels.lanes import (
@@ -37,9 +43,10 @@ from lookalike.kernels.lanes import (
     load,
     lowest_bit,
     root,
+    smaller,
     store,
 )
-from lookalike.kernels.pages import BLOCK, Frame, Pages, count_flags, decode
+from lookalike.kernels.pages import BLOCK, Frame, Pages, count_flags, decode, frame_of
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tiles import (
     SUITABLE,
@@ -56,6 +63,8 @@ from lookalike.kernels.tree import Singles, Slots
 
 # With fewer blocks than this, their means rule out too little to pay for themselves.
 _FEWEST_BLOCKS = 5
+# For a query of m samples, a window costs about 3(m + 50) in a cell by itself, and m + 130 in a whole tile.
+_CELL_SLOWNESS, _CELL_COST, _DENSE_COST = 3, 50, 130
 # The error of a float32 convolution by FFT, as a share of the product of its inputs' norms (Percival, 2003).
 _FFT_ROUNDING = 2e-5
 
@@ -84,6 +93,8 @@ class _Space(NamedTuple):
     values: Singles  # (channels, samples)
     shares: Singles  # of the radius, squared, for each window of the tile
     moments: Singles
+    dots: Singles  # of 64 blocks at each phase
+    energies: Singles  # the share of the query's that its blocks hold, at each phase
     sums: Floats
     near: NDArray[np.uint64]  # a bit for each window of the tile
     bounds: Singles  # (channels, 2, 64)
@@ -107,26 +118,34 @@ def find_euclidean(
         np.zeros((channels, room), np.float32),
         np.empty(room, np.float32),
         np.zeros((2, room), np.float32),
+        np.empty(BLOCK * LANES, np.float32),
+        np.empty(BLOCK, np.float32),
         np.empty((2, room)),
         np.empty(widest // LANES + 1, np.uint64),
         np.empty((channels, 2, LANES), np.float32),
         np.empty((channels, 3)),
         np.empty((channels, wanted.length + LANES), np.int64),
     )
-    size = decoded = 0
+    size, decoded, dense, no_dots = 0, 0, False, space.values[:0]
     for tile in range(tiles.lines.size):
         start, stop, radius, first_pages = tiles.starts[tile], tiles.stops[tile], radii[tile], tiles.first_pages[tile]
+        space.near[:] = ~np.uint64(0)
         if radius < np.inf and dots.size:
             _mark_by_dots(pages, first_pages, start, stop, wanted, template.samples, dots[tile], radius, space)
         elif radius < np.inf and template.blocks.levels.size:
-            _mark_by_blocks(pages, first_pages, start, stop, wanted, template.blocks, radius, space)
-        else:
-            space.near[:] = ~np.uint64(0)
+            # After a tile whose blocks ruled out little, the next few do without.
+            if not dense or tile % 8 == 0:
+                marked = _mark_by_blocks(pages, first_pages, start, stop, wanted, template.blocks, radius, space)
+                by_cells = marked * LANES * _CELL_SLOWNESS * (wanted.length + _CELL_COST)
+                dense = by_cells > (stop - start) * (wanted.length + _DENSE_COST)
+            if dense:
+                _mark_by_dots(pages, first_pages, start, stop, wanted, template.samples, no_dots, radius, space)
+                decoded += stop - start
         for first in range(start, stop, LANES):
             count = min(LANES, stop - first)
             near = space.near[(first - start) // LANES] & first_bits(count)
             if near:
-                decoded += count
+                decoded += 0 if dense else count
                 near &= _bound_cell(pages, first_pages, first, count, wanted, template.samples, radius, space)
             if near:
                 open_cell(cells, size, tiles, tile, first)
@@ -159,9 +178,11 @@ def _mark_by_blocks(
     shapes: Shapes,
     radius: float,
     space: _Space,
-) -> None:
-    count = shapes.weights.shape[1]
+) -> int:
+    """Return how many cells hold a marked window."""
+    count, marked = shapes.weights.shape[1], 0
     first_block, last_block = (start + BLOCK - 1) // BLOCK, (stop + BLOCK - 2) // BLOCK
+    length_in_radii = np.float32(min(wanted.length / (radius + NEGLIGIBLE) ** 2 * (1 - 2e-4), 1e24))
     for cell in range((stop - start) // LANES + 1):
         space.near[cell] = 0
     for channel in range(first_pages.size):
@@ -174,26 +195,36 @@ def _mark_by_blocks(
             pages, first_pages[channel], first_block, last_block + count, True, (level, spread), space.values[0]
         )
         error = np.float32(frame.error * math.sqrt(count))
+        weights, last = shapes.weights[channel * BLOCK :], channel == first_pages.size - 1
+        for phase in range(BLOCK):
+            space.energies[phase] = shapes.norms[channel * BLOCK + phase] ** 2 * BLOCK / wanted.length
         for at in range(0, last_block - first_block + 1, LANES):
+            common = moments_of(space.values, at, count)
+            inverse = 1 / larger(least_norm(common, error), 1e-20)
+            four_dots(space.values, at, weights, space.dots)
+            four_dots(space.values, at, weights[4:], space.dots[4 * LANES :])
             for phase in range(BLOCK):
                 shape, place = channel * BLOCK + phase, at * BLOCK + phase * LANES
-                moments = moments_of(space.values, at, shapes.weights[shape])
+                dot = load(space.dots, phase * LANES)
                 if wanted.normalize:
-                    fit = larger(cosine_bounds(moments, error)[1], 0)
-                    misfit = (1 - fit * fit) * np.float32(BLOCK * shapes.norms[shape] ** 2 / wanted.length * (1 - 1e-5))
-                    # 2 − 2√(1 − misfit), in a form that does not cancel.
-                    lower, unit = root(misfit * 2 / (root(1 - misfit) + 1)), math.sqrt(wanted.length)
+                    fit = smaller(larger((dot + (common.dot_error + error)) * inverse, 0), 1)
+                    misfit = (1 - 3e-6 - fit * fit) * space.energies[phase]
+                    # The squared distance is at least m(2 − 2√(1 − misfit)); this is the start of that series.
+                    shares = larger(misfit * (misfit * (misfit * 0.125 + 0.25) + 1), 0) * length_in_radii
                 else:
-                    lower, unit = raw_bounds(moments, frame, shapes, shape)[0], math.sqrt(BLOCK) * frame.unit
-                shares = in_radii(lower, unit, radius + NEGLIGIBLE)
+                    lower = raw_bounds(with_dot(common, dot), frame, shapes, shape)[0]
+                    shares = in_radii(lower, math.sqrt(BLOCK) * frame.unit, radius + NEGLIGIBLE)
                 shares = shares + load(space.shares, place) if channel else shares
-                store(space.shares, place, shares)
-                near = at_most(shares, 1) if channel == first_pages.size - 1 else np.uint64(0)
+                if not last:
+                    store(space.shares, place, shares)
+                near = at_most(shares, 1) if last else np.uint64(0)
                 while near:
                     window = (first_block + at + lowest_bit(near)) * BLOCK - phase - start
                     near &= near - ONE_BIT
                     if 0 <= window < stop - start:
+                        marked += not space.near[np.uintp(window // LANES)]
                         space.near[np.uintp(window // LANES)] |= ONE_BIT << np.uint64(window % LANES)
+    return marked
 
 
 @helper
@@ -211,16 +242,18 @@ def _mark_by_dots(
     samples, means, spreads = space.values[0, : stop - start + wanted.length - 1], space.moments[0], space.moments[1]
     for channel in range(first_pages.size):
         end = start + samples.size
-        dots_unit = decode(pages, first_pages[channel], start, end, False, (np.nan, 0.0), samples).unit
-        frame = decode(
-            pages, first_pages[channel], start, end, False, frame_needs(shapes, channel, wanted.normalize), samples
-        )
+        needs = frame_needs(shapes, channel, wanted.normalize)
+        frame = decode(pages, first_pages[channel], start, end, False, needs, samples)
         spread_error = rolling_moments(samples, wanted.length, space.sums, means, spreads)
-        dot_error = filled(
-            dots, _FFT_ROUNDING * math.sqrt(space.sums[1, samples.size]) + 1e-6 * math.sqrt(wanted.length)
-        )
+        dot_error, dots_scale = filled(dots, sum_rounding(wanted.length) * math.sqrt(wanted.length)), 1.0
+        if dots.size:
+            dots_scale = frame_of(pages, first_pages[channel], start, end, (np.nan, 0.0)).unit / frame.unit
+            dot_error = filled(
+                dots, _FFT_ROUNDING * math.sqrt(space.sums[1, samples.size]) + 1e-6 * math.sqrt(wanted.length)
+            )
         for at in range(0, stop - start, LANES):
-            spread, dot = load(spreads, at), load(dots[channel], at) * np.float32(dots_unit / frame.unit)
+            dot = load(dots[channel], at) * dots_scale if dots.size else dot_of(samples, at, shapes.weights[channel])
+            spread = load(spreads, at)
             moments = Moments(load(means, at), spread, spread * 2e-7 + spread_error, dot, dot_error)
             lower, _, unit = _sample_bounds(moments, frame, wanted, shapes, channel)
             shares = in_radii(lower, unit, radius + NEGLIGIBLE)
@@ -244,9 +277,8 @@ def _bound_cell(
     for channel in range(first_pages.size):
         values, needs = space.values[channel], frame_needs(shapes, channel, wanted.normalize)
         frame = decode(pages, first_pages[channel], start, start + count + wanted.length - 1, False, needs, values)
-        lower, upper, unit = _sample_bounds(
-            moments_of(values, 0, shapes.weights[channel]), frame, wanted, shapes, channel
-        )
+        moments = with_dot(moments_of(values, 0, wanted.length), dot_of(values, 0, shapes.weights[channel]))
+        lower, upper, unit = _sample_bounds(moments, frame, wanted, shapes, channel)
         shares = shares + in_radii(lower, unit, radius + NEGLIGIBLE)
         if not at_most(shares, 1):
             break

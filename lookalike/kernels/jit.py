@@ -7,18 +7,23 @@ numba keys its cache on the file that defines a kernel, not on the files of the 
 After editing a shared helper, run `make clean-kernels`.
 """
 
+from functools import partial
+
 from numba import njit
 
 _REORDER = {"reassoc", "contract", "nsz"}
 
-kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath=_REORDER)
+_compiled = partial(njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+
+kernel = _compiled(cache=True, fastmath=_REORDER)
 
 # Minimum and maximum loops vectorise only when NaN is ruled out, and then any test for NaN vanishes.
-nan_free_kernel = njit(nogil=True, cache=True, error_model="numpy", fastmath=_REORDER | {"nnan"})
+nan_free_kernel = _compiled(cache=True, fastmath=_REORDER | {"nnan"})
 
 # For what a hot loop calls. They cannot allocate, so they skip the atomic reference count on each array.
-helper = njit(nogil=True, error_model="numpy", fastmath=_REORDER, _nrt=False)
-inline = njit(nogil=True, error_model="numpy", fastmath=_REORDER, forceinline=True, _nrt=False)
+helper = _compiled(_nrt=False, fastmath=_REORDER)
+ordered_helper = _compiled(_nrt=False, fastmath=False)
+inline = _compiled(_nrt=False, fastmath=_REORDER, forceinline=True)
 
 
 @njit(fastmath=False, forceinline=True)

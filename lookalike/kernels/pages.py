@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.kernels.codes import NEGLIGIBLE
-from lookalike.kernels.jit import helper, kernel, minus
+from lookalike.kernels.jit import helper, inline, kernel, minus
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import Singles, Slots
 
@@ -23,6 +23,9 @@ CHANGED, BROKEN = 1, 2
 
 # `start` is the page's place in the codes, a multiple of BLOCK; `time` is its first timestamp, if it has any.
 PAGE = np.dtype([("start", "i8"), ("size", "i8"), ("origin", "f8"), ("step", "f8"), ("time", "f8")])
+
+# What float32 may lose in decoding, in a frame's unit.
+DECODING_ERROR = 6e-7
 
 _TOP_CODE = 8191
 
@@ -85,23 +88,27 @@ def move_pages(source: Pages, target: Pages) -> None:
             means[i] = source.means[np.uintp(old // BLOCK + i)]
 
 
-@helper
-def decode(
-    pages: Pages, first_page: int, start: int, stop: int, by_block: bool, near: tuple[float, float], out: Singles
-) -> Frame:
-    """Decode a channel's samples, or the means of its blocks, from `start` to `stop` in those terms.
-
-    `near` is a level and a spread that the frame must cover too; a level of NaN asks for nothing.
-    """
-    per_page = PAGE_SAMPLES // BLOCK if by_block else PAGE_SAMPLES
-    numbers = range(start // per_page, (stop - 1) // per_page + 1)
-    centre, unit, step = pages.table[first_page + start // per_page].origin, 0.0, 0.0
-    for number in numbers:
+@inline
+def frame_of(pages: Pages, first_page: int, start: int, stop: int, near: tuple[float, float]) -> Frame:
+    """For a stretch of samples. `near` is a level and a spread to cover too; a level of NaN asks for nothing."""
+    centre, unit, step = pages.table[first_page + start // PAGE_SAMPLES].origin, 0.0, 0.0
+    for number in range(start // PAGE_SAMPLES, (stop - 1) // PAGE_SAMPLES + 1):
         page = pages.table[first_page + number]
         unit, step = max(unit, abs(minus(page.origin, centre)) + _TOP_CODE * page.step), max(step, page.step)
     if near[0] == near[0]:
         unit = max(unit, abs(minus(near[0], centre)) + near[1])
-    for number in numbers:
+    return Frame(centre, unit, 0.500001 * step / unit + DECODING_ERROR)
+
+
+@helper
+def decode(
+    pages: Pages, first_page: int, start: int, stop: int, by_block: bool, near: tuple[float, float], out: Singles
+) -> Frame:
+    """Decode a channel's samples, or the means of its blocks, from `start` to `stop` in those terms."""
+    size = BLOCK if by_block else 1
+    frame, per_page = frame_of(pages, first_page, start * size, stop * size, near), PAGE_SAMPLES // size
+    centre, unit, error = frame
+    for number in range(start // per_page, (stop - 1) // per_page + 1):
         page, begin = pages.table[first_page + number], max(start, number * per_page)
         shift, scale = np.float32(minus(page.origin, centre) / unit), np.float32(page.step / unit)
         target, skip = out[begin - start : min(stop, (number + 1) * per_page) - start], begin - number * per_page
@@ -113,7 +120,7 @@ def decode(
             codes = pages.codes[page.start + skip :]
             for i in range(target.size):
                 target[i] = shift + scale * np.float32(np.int32(codes[i] >> 2))
-    return Frame(centre, unit, 0.500001 * step / unit + 6e-7)
+    return Frame(centre, unit, error)
 
 
 @helper

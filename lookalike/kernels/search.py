@@ -88,9 +88,8 @@ def scan_codes(sieve: Sieve, cascade: Cascade | None, blocks: tuple[int, int], c
                 size = _check(sieve, cascade, query, pending[:waiting], last, radius, group_radii, size)
                 waiting = 0
                 if last or _worth_thinning(start, thinned, size):
-                    kept, radius = thin_out(sieve.found[start:size], sieve.quota, radius, group_radii)
-                    size = thinned = start + kept
-        sieve.queries.radii[query] = radius
+                    size, radius = _thin(sieve, query, start, size, radius, group_radii)
+                    thinned = size
     return size
 
 
@@ -140,14 +139,21 @@ def walk_tree(sieve: Sieve, cascade: Cascade | None, tree: Tree, placed: Placed,
                 size = _check(sieve, cascade, query, pending[:waiting], not heaped, radius, group_radii, size)
                 codes_read, waiting = codes_read + waiting, 0
                 if not heaped or _worth_thinning(start, thinned, size):
-                    kept, radius = thin_out(sieve.found[start:size], sieve.quota, radius, group_radii)
-                    size = thinned = start + kept
+                    size, radius = _thin(sieve, query, start, size, radius, group_radii)
+                    thinned = size
                 if heaped and codes_read > max(patience, leaves_read * LANES // 2):
                     queries.work[query, GAVE_UP], size = 1, start
                     break
-        queries.radii[query] = radius
         queries.work[query, LEAVES_READ] += leaves_read
     return size
+
+
+@kernel
+def _thin(sieve: Sieve, query: int, start: int, size: int, radius: float, group_radii: Floats) -> tuple[int, float]:
+    radius = min(radius, sieve.queries.radii[query])  # Another thread may have done better.
+    kept, radius = thin_out(sieve.found[start:size], sieve.quota, radius, group_radii)
+    sieve.queries.radii[query] = radius
+    return start + kept, radius
 
 
 @inline

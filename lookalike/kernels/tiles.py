@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.kernels.jit import helper, inline, kernel
+from lookalike.kernels.jit import helper, inline, kernel, ordered_helper
 from lookalike.kernels.lanes import ONE_BIT, lowest_bit
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import Singles, Slots
@@ -22,6 +22,9 @@ CELL = np.dtype([("lower", "f8"), ("upper", "f8"), ("key", "i8"), ("first", "i8"
 
 UNSUITABLE, UNSURE, SUITABLE = range(3)
 
+# Unsigned positions need no test for a negative one.
+_NEXT = np.uintp(1)
+
 
 class Tiles(NamedTuple):
     """Runs of windows, each within one line."""
@@ -31,6 +34,9 @@ class Tiles(NamedTuple):
     stops: Slots
     groups: Slots
     first_pages: Slots  # (tiles, channels)
+
+    def take(self, chosen: slice | Slots) -> "Tiles":
+        return Tiles(*(column[chosen] for column in self))
 
 
 class Wanted(NamedTuple):
@@ -59,7 +65,8 @@ def add_window(cell: Any, lane: int, lower: float, upper: float) -> None:
 def window_flags(counts: Slots, start: int, length: int) -> tuple[bool, bool]:
     """Whether a window holds a gap, and whether it is flat, from `count_flags`."""
     inside = counts[start + length - 1] - counts[start]
-    return bool(inside >> 32 != 0), bool(inside == 0)
+    # A window of one sample is a whole recording, whose first flag can only be its own.
+    return bool((inside if length > 1 else counts[start]) >> 32 != 0), bool(inside == 0)
 
 
 @helper
@@ -81,6 +88,18 @@ def suitability(values: Singles, unit: float, error: float, flat: bool, wanted: 
     return SUITABLE if max(least, 0) >= wanted.least_amplitude and most <= wanted.most_amplitude else UNSURE
 
 
+@ordered_helper
+def _running_sums(values: Singles, totals: Floats, squares: Floats) -> None:
+    """Two values at a step, since each step must wait for the addition before it."""
+    total = square = totals[0] = squares[0] = 0.0
+    for pair in range((values.size + 1) // 2):
+        i = np.uintp(2 * pair)
+        one, other = np.float64(values[i]), np.float64(values[min(i + _NEXT, np.uintp(values.size - 1))])
+        totals[i + _NEXT], squares[i + _NEXT] = total + one, square + one * one
+        total, square = total + (one + other), square + (one * one + other * other)
+        totals[i + _NEXT + _NEXT], squares[i + _NEXT + _NEXT] = total, square
+
+
 @helper
 def rolling_moments(values: Singles, length: int, sums: Floats, means: Singles, spreads: Singles) -> float:
     """Each window's mean and centred sum of squares, by running float64 sums; and a bound on the latter's error.
@@ -88,11 +107,7 @@ def rolling_moments(values: Singles, length: int, sums: Floats, means: Singles, 
     `sums[0]` is left holding the running sum.
     """
     totals, squares = sums[0], sums[1]
-    total = square = totals[0] = squares[0] = 0.0
-    for i in range(values.size):
-        value = np.float64(values[i])
-        total, square = total + value, square + value * value
-        totals[i + 1], squares[i + 1] = total, square
+    _running_sums(values, totals, squares)
     later_totals, later_squares, share = totals[length:], squares[length:], 1 / length
     for i in range(values.size - length + 1):
         total = later_totals[i] - totals[i]

@@ -81,6 +81,8 @@ class MatchResult(Document):
     truncated: bool = False
     version: int = 0
     stats: MatchStats
+    lacking_channels: int = 0
+    """Series that were not searched because they lack the query's channels."""
 
 
 class Classify(FindMatches):
@@ -111,3 +113,4 @@ class Classification(Document):
     votes: list[Vote] = []
     matches: list[Neighbour] = []
     version: int = 0
+    lacking_channels: int = 0

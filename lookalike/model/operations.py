@@ -144,6 +144,15 @@ APPEND = Operation(
     "write",
     "Add samples to the end of a recording",
 )
+APPEND_PARTS = Operation(
+    "AppendParts",
+    recordings.AppendPart,
+    recordings.Appended,
+    "POST /collections/{collection}/series/append/parts",
+    "write",
+    "Append any number of samples as a stream, all or nothing",
+    streamed=True,
+)
 ANNOTATE = Operation(
     "Annotate",
     recordings.Annotate,

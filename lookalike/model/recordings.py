@@ -20,6 +20,13 @@ class Append(InCollection, DescribedSamples):
     """Where these samples belong. With it a retry is safe: samples that are there already are passed over."""
 
 
+class AppendPart(Append):
+    """One piece of an append that is too large for one message. Only the first may have an `offset`."""
+
+    last: bool = False
+    """Set on the final part. A stream that ends without it stores nothing."""
+
+
 class Appended(Document):
     offset: int = 0
     """Where the first of the samples is."""

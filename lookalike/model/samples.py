@@ -7,11 +7,18 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from lookalike.model.arrays import Array
 from lookalike.model.base import Document, Request
-from lookalike.model.documents import ChannelNames, Metadata, check_text
-from lookalike.model.limits import MAX_LABEL_CHARACTERS, MAX_RECORDING_SAMPLES
+from lookalike.model.documents import ChannelNames, Metadata, check_text, dump_json
+from lookalike.model.errors import LimitExceededError
+from lookalike.model.limits import MAX_ANNOTATION_METADATA_BYTES, MAX_LABEL_CHARACTERS, MAX_RECORDING_SAMPLES
 from lookalike.model.times import Rate, Time, Timestamps
 
 Offset = Annotated[int, Field(ge=0, le=MAX_RECORDING_SAMPLES)]
+
+
+def _small(metadata: dict[str, Any]) -> dict[str, Any]:
+    if (size := len(dump_json(metadata))) > MAX_ANNOTATION_METADATA_BYTES:
+        raise LimitExceededError(f"has {size} bytes; the limit for an annotation is {MAX_ANNOTATION_METADATA_BYTES}")
+    return metadata
 
 
 class Annotation(Document):
@@ -34,7 +41,7 @@ class NewAnnotation(Request):
     length: Offset = 0
     """0 for a point."""
     label: Annotated[str, Field(min_length=1, max_length=MAX_LABEL_CHARACTERS), AfterValidator(check_text)]
-    metadata: Metadata | None = None
+    metadata: Annotated[Metadata, AfterValidator(_small)] | None = None
 
 
 class Samples(Request):

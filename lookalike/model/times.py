@@ -29,4 +29,4 @@ def _all_as_seconds(times: Any) -> Any:
 
 Time = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_as_seconds, float | datetime)]
 Timestamps = Annotated[Array, BeforeValidator(_all_as_seconds)]
-Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Rate = Annotated[float, Field(ge=1e-15, lt=1e18)]

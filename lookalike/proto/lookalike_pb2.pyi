@@ -325,6 +325,32 @@ class AppendRequest(_message.Message):
     annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
     def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., metadata: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., rate: _Optional[float] = ..., start: _Optional[float] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
 
+class AppendPart(_message.Message):
+    __slots__ = ("collection", "id", "values", "offset", "metadata", "channels", "rate", "start", "timestamps", "annotations", "last")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    TIMESTAMPS_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    LAST_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    values: Array
+    offset: int
+    metadata: str
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    rate: float
+    start: float
+    timestamps: Array
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    last: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., metadata: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., rate: _Optional[float] = ..., start: _Optional[float] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., last: _Optional[bool] = ...) -> None: ...
+
 class Appended(_message.Message):
     __slots__ = ("offset", "length", "version")
     OFFSET_FIELD_NUMBER: _ClassVar[int]
@@ -598,16 +624,18 @@ class MatchStats(_message.Message):
     def __init__(self, windows: _Optional[int] = ..., code_reads: _Optional[int] = ..., raw_reads: _Optional[int] = ..., index_ms: _Optional[float] = ..., fetch_ms: _Optional[float] = ..., verify_ms: _Optional[float] = ...) -> None: ...
 
 class MatchResult(_message.Message):
-    __slots__ = ("matches", "truncated", "version", "stats")
+    __slots__ = ("matches", "truncated", "version", "stats", "lacking_channels")
     MATCHES_FIELD_NUMBER: _ClassVar[int]
     TRUNCATED_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     STATS_FIELD_NUMBER: _ClassVar[int]
+    LACKING_CHANNELS_FIELD_NUMBER: _ClassVar[int]
     matches: _containers.RepeatedCompositeFieldContainer[Window]
     truncated: bool
     version: int
     stats: MatchStats
-    def __init__(self, matches: _Optional[_Iterable[_Union[Window, _Mapping]]] = ..., truncated: _Optional[bool] = ..., version: _Optional[int] = ..., stats: _Optional[_Union[MatchStats, _Mapping]] = ...) -> None: ...
+    lacking_channels: int
+    def __init__(self, matches: _Optional[_Iterable[_Union[Window, _Mapping]]] = ..., truncated: _Optional[bool] = ..., version: _Optional[int] = ..., stats: _Optional[_Union[MatchStats, _Mapping]] = ..., lacking_channels: _Optional[int] = ...) -> None: ...
 
 class ClassifyRequest(_message.Message):
     __slots__ = ("collection", "query", "id", "k", "max_distance", "metric", "filter", "group_by", "per_group", "exclude_same", "with_values", "packed", "band", "with_path", "align", "offset", "length", "channels", "rate", "normalize", "exclusion", "since", "until", "with_annotation", "without_annotation", "min_amplitude", "max_amplitude", "using", "field", "focus")
@@ -710,13 +738,15 @@ class Neighbour(_message.Message):
     def __init__(self, id: _Optional[str] = ..., distance: _Optional[float] = ..., metadata: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., path: _Optional[str] = ..., length: _Optional[int] = ..., channel: _Optional[str] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., vote: _Optional[str] = ...) -> None: ...
 
 class Classification(_message.Message):
-    __slots__ = ("label", "votes", "matches", "version")
+    __slots__ = ("label", "votes", "matches", "version", "lacking_channels")
     LABEL_FIELD_NUMBER: _ClassVar[int]
     VOTES_FIELD_NUMBER: _ClassVar[int]
     MATCHES_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
+    LACKING_CHANNELS_FIELD_NUMBER: _ClassVar[int]
     label: str
     votes: _containers.RepeatedCompositeFieldContainer[Vote]
     matches: _containers.RepeatedCompositeFieldContainer[Neighbour]
     version: int
-    def __init__(self, label: _Optional[str] = ..., votes: _Optional[_Iterable[_Union[Vote, _Mapping]]] = ..., matches: _Optional[_Iterable[_Union[Neighbour, _Mapping]]] = ..., version: _Optional[int] = ...) -> None: ...
+    lacking_channels: int
+    def __init__(self, label: _Optional[str] = ..., votes: _Optional[_Iterable[_Union[Vote, _Mapping]]] = ..., matches: _Optional[_Iterable[_Union[Neighbour, _Mapping]]] = ..., version: _Optional[int] = ..., lacking_channels: _Optional[int] = ...) -> None: ...

@@ -1,7 +1,7 @@
 """Whether a request suits a collection."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +17,14 @@ from lookalike.model.limits import (
     MAX_QUERY_SIZE,
     MAX_RECORDING_SAMPLES,
 )
+from lookalike.model.recordings import AppendPart
 from lookalike.model.samples import DescribedSamples, NewAnnotation
+from lookalike.model.series import LoadPart
 from lookalike.storage.headers import Axes, Header
 
 # Names the series in a row of a block, for an error message.
 Naming = Callable[[int], str]
+Part = TypeVar("Part", LoadPart, AppendPart)
 
 
 def no_such_series(series_id: str, collection: str) -> NotFoundError:
@@ -52,7 +55,7 @@ def axes_of(settings: CollectionSettings, series: DescribedSamples, name: str) -
     if series.channels and settings.channels and series.channels != settings.channels:
         raise InvalidInputError(f"{name} has channels {series.channels}; its collection has {settings.channels}")
     axes = Axes(series.channels or None, series.rate, series.start)
-    return axes if series.timestamps is None else axes.with_timestamps(series.timestamps)
+    return axes if series.timestamps is None else axes.with_timestamps(series.timestamps, settings.max_gap)
 
 
 def check_continues(header: Header, values: NDArray[Any], timestamps: NDArray[Any] | None, name: str) -> None:
@@ -66,6 +69,22 @@ def check_continues(header: Header, values: NDArray[Any], timestamps: NDArray[An
         raise LimitExceededError(f"{name} would have more than {MAX_RECORDING_SAMPLES} samples, which is the limit")
 
 
+def until_last(parts: Iterator[Part], *same: str) -> Iterator[Part]:
+    """The parts of a stream, which agree on some fields. A client that dies can look like one that has finished."""
+    first = next(parts, None)
+    if first is None:
+        raise InvalidInputError("the stream is empty")
+    yield (latest := first)
+    for part in parts:
+        if latest.last or any(getattr(part, field) != getattr(first, field) for field in same):
+            raise InvalidInputError(
+                f'all parts of a stream have the same {" and ".join(same)}, and none follows "last"'
+            )
+        yield (latest := part)
+    if not latest.last:
+        raise InvalidInputError('the stream ended before a part with "last" set, so nothing was stored')
+
+
 def check_annotations(annotations: Sequence[NewAnnotation], length: int, name: str) -> None:
     for annotation in annotations:
         if annotation.offset >= length:
@@ -76,9 +95,10 @@ def checked_query(values: NDArray[Any], name: str) -> NDArray[Any]:
     """A query of any shape, as (length, channels)."""
     if values.size > MAX_QUERY_SIZE:
         raise LimitExceededError(f"{name} has {values.size} values; the limit is {MAX_QUERY_SIZE}")
-    channels = list(map(str, range(values.shape[1]))) if values.ndim > 1 and values.shape[1] else []
-    own_shape = CollectionSettings.model_construct(name="", length=len(values), channels=channels)
-    return np.asarray(checked_block(own_shape, values[None], lambda _: name)[0])
+    if values.ndim > 2 or not values.size:
+        raise InvalidInputError(f"{name} has shape {values.shape}; expected (length) or (length, channels)")
+    _check_values(values[None], lambda _: name, gaps=False)
+    return values.reshape(len(values), -1)
 
 
 def checked_block(settings: CollectionSettings, block: NDArray[Any], name: Naming, advice: str = "") -> NDArray[Any]:
@@ -87,9 +107,7 @@ def checked_block(settings: CollectionSettings, block: NDArray[Any], name: Namin
         raise InvalidInputError(f"{name(0)} has shape {block.shape[1:]}; expected (length) or (length, channels)")
     shaped = block if block.ndim == 3 else block[:, :, None]
     _check_shape(settings, shaped, name(0), advice)
-    # NaN passes through min and max, and fails both comparisons.
-    if not float(block.min()) >= -MAX_MAGNITUDE or not float(block.max()) <= MAX_MAGNITUDE:
-        _check_values(settings, block, name)
+    _check_values(block, name, gaps=settings.length is None)
     return shaped
 
 
@@ -112,9 +130,12 @@ def _check_shape(settings: CollectionSettings, block: NDArray[Any], name: str, a
         raise LimitExceededError(f"{name} has {channels} channels; the limit is {MAX_CHANNELS}. Is it transposed?")
 
 
-def _check_values(settings: CollectionSettings, block: NDArray[Any], name: Naming) -> None:
+def _check_values(block: NDArray[Any], name: Naming, gaps: bool) -> None:
+    # NaN passes through min and max, and fails both comparisons.
+    if float(block.min()) >= -MAX_MAGNITUDE and float(block.max()) <= MAX_MAGNITUDE:
+        return
     refused = np.isinf(block) if block.itemsize == 4 else np.abs(block) > MAX_MAGNITUDE
-    if settings.length:
+    if not gaps:
         refused |= np.isnan(block)
     if not refused.any():
         return

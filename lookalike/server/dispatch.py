@@ -39,6 +39,7 @@ SERVICES: dict[str, Callable[[Context, Any], Document]] = {
     operations.SEARCH.name: searching.search,
     operations.SEARCH_MANY.name: searching.search_many,
     operations.APPEND.name: appending.append,
+    operations.APPEND_PARTS.name: appending.append_parts,
     operations.ANNOTATE.name: appending.annotate,
     operations.GET_OVERVIEW.name: reading.get_overview,
     operations.MATCH.name: matching.match,

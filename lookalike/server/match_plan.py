@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.index.recordings.matching import Question
 from lookalike.index.recordings.shelf import Shelf
-from lookalike.index.recordings.tasks import Lines, Runs, Task, narrowed, resampled, runs_on
+from lookalike.index.recordings.tasks import Lines, Question, Runs, Task, narrowed, resampled, runs_on
 from lookalike.index.recordings.timeline import samples_between
 from lookalike.index.segment import unpack_mask
 from lookalike.kernels.ragged import members_of, starts_of
@@ -16,7 +15,7 @@ from lookalike.kernels.series import Floats, normalize_rows
 from lookalike.kernels.tiles import Wanted
 from lookalike.model.documents import quoted
 from lookalike.model.errors import InvalidInputError, LimitExceededError
-from lookalike.model.limits import MAX_QUERY_SIZE, SHORTEST_QUERY
+from lookalike.model.limits import MAX_QUERY_SIZE, MAX_RECORDING_SAMPLES, SHORTEST_QUERY
 from lookalike.model.matching import FindMatches
 from lookalike.model.search import OneQuery
 from lookalike.server.checks import checked_query, no_such_channel, no_such_field
@@ -27,6 +26,9 @@ from lookalike.storage.annotations import annotated_stretches
 from lookalike.storage.database import Connection
 from lookalike.storage.keys import Keys
 from lookalike.storage.values import Cut, read_cuts
+
+# Rates that were estimated from timestamps, and agree this well, are taken to be the same.
+_ESTIMATED_RATE_ERROR = 0.15
 
 
 class Query(NamedTuple):
@@ -40,6 +42,7 @@ class Planner:
     def __init__(self, replica: RecordingReplica, connection: Connection, shelf: Shelf) -> None:
         self._replica, self._connection, self._shelf = replica, connection, shelf
         self._settings = replica.settings
+        self.lacking_channels = 0
 
     def inside_series(self, request: FindMatches) -> tuple[Question, Query]:
         query = self._query(request, request.offset or 0, request.length, request.channels, request.rate)
@@ -49,9 +52,11 @@ class Planner:
         lines, group_count = self._lines(request, query)
         recordings = self._shelf.recordings[lines.slots]
         ratios = np.nan_to_num(recordings["rate"] / (query.rate or np.nan), nan=1)
+        estimated = recordings["timed"] | bool(query.source and query.source.header.axes.timed and not request.rate)
+        ratios[estimated & (np.abs(ratios - 1) < _ESTIMATED_RATE_ERROR)] = 1
         lengths = np.rint(np.minimum(length * ratios, recordings["length"] + 1)).astype(np.int64)
         usable = (lengths >= SHORTEST_QUERY) & (lengths <= recordings["length"])
-        lines, recordings, lengths = Lines(*(each[usable] for each in lines)), recordings[usable], lengths[usable]
+        lines, recordings, lengths = lines.take(usable), recordings[usable], lengths[usable]
 
         normalize = self._settings.normalize if request.normalize is None else request.normalize
         amplitudes = (request.min_amplitude or 0.0, np.inf if request.max_amplitude is None else request.max_amplitude)
@@ -65,7 +70,14 @@ class Planner:
                 )
             own_band = checked_band(request, band and -(-band * own // length), own, own, channels)
             shape = prepared(resampled(query.values, own), normalize)
-            tasks.append(Task(shape, Wanted(own, normalize, *amplitudes), own_band, -(-exclusion * own // length)))
+            tasks.append(
+                Task(
+                    shape,
+                    Wanted(own, normalize, *amplitudes),
+                    own_band,
+                    min(-(-exclusion * own // length), MAX_RECORDING_SAMPLES),
+                )
+            )
 
         numbers = np.arange(len(lengths))
         inside, outside = self._narrowings(request, lines, lengths)
@@ -83,10 +95,10 @@ class Planner:
         """Each recording is one window, of its own length."""
         query = self._query(request, 0, None, [], None)
         length, channels = query.values.shape
-        lines, group_count = self._lines(request, query._replace(names=[]), whole=True)
+        lines, group_count = self._lines(request, query, whole=True)
         if query.source:
             others = self._shelf.recordings["key"][lines.slots] != query.source.header.key
-            lines = Lines(*(each[others] for each in lines))
+            lines = lines.take(others)
         distinct, task_of = np.unique(self._shelf.recordings["length"][lines.slots], return_inverse=True)
         if request.metric != "dtw" and (unequal := distinct[distinct != length]).size:
             raise InvalidInputError(
@@ -118,31 +130,29 @@ class Planner:
         if cut.stop - cut.start < (length or 1):
             raise InvalidInputError(f"{name}, runs past its end: it has {cut.header.length} samples")
         if (cut.stop - cut.start) * len(names) > MAX_QUERY_SIZE:
-            raise LimitExceededError(
-                f"{name}, has more than {MAX_QUERY_SIZE} values, which is the limit; give a length"
-            )
+            raise LimitExceededError(f"{name}, has more than {MAX_QUERY_SIZE} values, which is the limit")
         (values,) = read_cuts(self._connection, self._settings, [cut])
         return Query(checked_query(values, f"{name},"), names, rate or cut.header.axes.rate, cut)
 
     def _lines(self, request: OneQuery, query: Query, whole: bool = False) -> tuple[Lines, int]:
-        """And the number of groups. Their tasks are not yet set."""
+        """And the number of groups. All are in task 0."""
         shelf, width = self._shelf, query.values.shape[1]
         layout_of = shelf.recordings["layout"]
         choices = [_choices(layout, query.names, width, whole) for layout in shelf.layouts]
-        if len(layout_of):
-            in_use = np.unique(layout_of).tolist()
-            known = list(dict.fromkeys(name for number in in_use for name in shelf.layouts[number]))
-            if unknown := [name for name in query.names if name not in known]:
-                raise no_such_channel(unknown[0], known)
-            if not query.names and not any(choices[number] for number in in_use):
-                raise InvalidInputError(
-                    f"query has {width} channel{'s' * (width > 1)}, and no series has exactly as many"
-                )
+        in_use = np.unique(layout_of).tolist()
+        known = list(
+            dict.fromkeys([*self._settings.channels, *(name for number in in_use for name in shelf.layouts[number])])
+        )
+        if known and (unknown := [name for name in query.names if name not in known]):
+            raise no_such_channel(unknown[0], known)
+        if in_use and not query.names and not any(choices[number] for number in in_use):
+            raise InvalidInputError(f"query has {width} channel{'s' * (width > 1)}, and no series has exactly as many")
         admitted, groups, group_count = self._admitted(request, query)
         counts = np.array([len(each) for each in choices], np.int64)
+        self.lacking_channels = int(np.count_nonzero(admitted & (counts[layout_of] == 0)))
         slots, place = members_of(counts[layout_of] * admitted)
         table = np.array([choice for each in choices for choice in each], np.int64).reshape(-1, width)
-        return Lines(slots, table[starts_of(counts)[layout_of[slots]] + place], groups[slots], slots), group_count
+        return Lines(slots, table[starts_of(counts)[layout_of[slots]] + place], groups[slots], slots * 0), group_count
 
     def _admitted(self, request: OneQuery, query: Query) -> tuple[NDArray[np.bool_], Keys, int]:
         count, attributes = len(self._shelf.recordings), self._replica.attributes
@@ -188,8 +198,10 @@ def _choices(layout: Sequence[str], names: Sequence[str], width: int, whole: boo
     """The sets of a recording's channels that a query of so many channels is compared with."""
     if width == 1 and not whole:
         return [[number] for number, name in enumerate(layout) if not names or name in names]
+    if (whole or not names) and len(layout) != width:
+        return []
     if not names:
-        return [list(range(width))] if len(layout) == width else []
+        return [list(range(width))]
     return [list(map(layout.index, names))] if set(names) <= set(layout) else []
 
 

@@ -52,7 +52,17 @@ class RecordingReplica(Replica[Shelf]):
                 axes = parse_axes(text)
                 layout = layouts.setdefault(tuple(self.settings.channel_names(axes.names, channels)), len(layouts))
                 rows.append(
-                    (key, recording, length, channels, layout, axes.start or 0, axes.rate or np.nan, axes.timed)
+                    (
+                        key,
+                        recording,
+                        length,
+                        channels,
+                        layout,
+                        axes.start or 0,
+                        axes.rate or np.nan,
+                        axes.step or np.nan,
+                        axes.timed,
+                    )
                 )
             blocks.append(np.array(rows, RECORDING))
         arrivals = Arrivals(np.concatenate(blocks), tuple(layouts), self.settings.max_gap, self.reader(connection))

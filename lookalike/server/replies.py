@@ -52,7 +52,7 @@ def checked_band(options: SearchOptions, band: int | None, length: int, other_le
     if cells > most_cells or longer * channels > MAX_SERIES_SIZE:
         raise LimitExceededError(
             f"DTW between {length} and {other_length} samples with band {band} is past the limit of {most_cells} "
-            f"cells or {MAX_SERIES_SIZE} values; narrow the band, or use match to search inside long series"
+            f"cells or {MAX_SERIES_SIZE} values; narrow the band, filter such series out, or use match"
         )
     return min(band, longer)
 

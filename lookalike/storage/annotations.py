@@ -1,16 +1,22 @@
 """Labelled points and spans."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 import numpy as np
 import orjson
 
 from lookalike.model.documents import dump_json
+from lookalike.model.errors import LimitExceededError
+from lookalike.model.limits import MAX_REPLY_BYTES
 from lookalike.model.samples import NewAnnotation
 from lookalike.storage.conditions import filter_sql
 from lookalike.storage.database import Connection, one_row
 from lookalike.storage.keys import Keys, unpack_keys
+
+# What one takes as Python objects on its way into a reply.
+_ANNOTATION_BYTES = 1000
 
 
 def add_annotations(connection: Connection, by_recording: Mapping[int, Sequence[NewAnnotation]]) -> None:
@@ -39,20 +45,30 @@ def annotations_over(connection: Connection, stretches: Sequence[tuple[int, int,
         FROM unnest(%b::bigint[], %b::bigint[], %b::bigint[]) WITH ORDINALITY AS stretch (owner, low, high, place),
         LATERAL (SELECT * FROM lookalike_annotations WHERE recording = owner AND start >= low AND start < high
                  UNION ALL
-                 SELECT * FROM (SELECT * FROM lookalike_annotations
-                                WHERE recording = owner AND length > 0 AND start + length > low OFFSET 0) AS unfinished
-                 WHERE start < low
+                 SELECT span.* FROM generate_series(1, 8) AS digits,
+                 LATERAL (SELECT * FROM lookalike_annotations
+                          WHERE recording = owner AND length > 0 AND length(to_hex(length)) = digits
+                          AND start > low - (1::bigint << 4 * digits) AND start < low OFFSET 0) AS span
+                 WHERE start + length > low
                  OFFSET 0) AS overlapping
-        ORDER BY place, start, length, label
     """
-    found: list[list[dict[str, Any]]] = [[] for _ in stretches]
-    if stretches:
-        columns = list(map(list, zip(*stretches, strict=True)))
-        for place, start, length, label, metadata in connection.execute(statement, columns, binary=True).fetchall():
-            found[place - 1].append(
-                {"offset": start, "length": length, "label": label, "metadata": orjson.loads(metadata)}
-            )
-    return found
+    found: list[list[tuple[int, int, str, str]]] = [[] for _ in stretches]
+    size = 0
+    columns = [[stretch[column] for stretch in stretches] for column in range(3)]
+    rows: Any = connection.cursor(binary=True).stream(statement, columns)
+    with closing(rows):  # Which cancels the rest of a refused reply.
+        for place, start, length, label, metadata in rows:
+            found[place - 1].append((start, length, label, metadata))
+            size += _ANNOTATION_BYTES + len(label) + len(metadata)
+            if size > MAX_REPLY_BYTES:
+                raise LimitExceededError(f"the reply's annotations would pass the limit of {MAX_REPLY_BYTES} bytes")
+    return [
+        [
+            {"offset": start, "length": length, "label": label, "metadata": orjson.loads(metadata)}
+            for start, length, label, metadata in sorted(own)
+        ]
+        for own in found
+    ]
 
 
 def annotated_stretches(connection: Connection, recordings: Keys, filter: dict[str, Any]) -> tuple[Keys, Keys, Keys]:

@@ -49,7 +49,12 @@ def copy_chunks(copier: Copier, stretches: Iterable[Stretch]) -> None:
 
 
 def extend_recording(
-    connection: Connection, copier: Copier, header: Header, values: NDArray[Any], timestamps: NDArray[Any] | None
+    connection: Connection,
+    copier: Copier,
+    header: Header,
+    values: NDArray[Any],
+    timestamps: NDArray[Any] | None,
+    max_gap: float,
 ) -> Header:
     """Write the last, unfilled chunks again with more samples; return the header that the caller must then store.
 
@@ -69,7 +74,7 @@ def extend_recording(
     if timestamps is not None:
         times = np.concatenate([last.pop(0), timestamps]) if held else timestamps
         stretches.append(Stretch(header.recording, TIME_CHANNEL, number * CHUNK_SAMPLES, times[:, None]))
-        axes = axes.with_timestamps(times) if header.length < USUAL_STEP_SAMPLES else axes
+        axes = axes.with_timestamps(times, max_gap) if header.length < USUAL_STEP_SAMPLES else axes
     values = (np.concatenate([np.transpose(last), values]) if held else values).astype("<f4" if narrow else "<f8")
     copy_chunks(copier, [*stretches, Stretch(header.recording, 0, number * CHUNK_SAMPLES, values)])
     copier.finish()

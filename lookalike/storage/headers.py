@@ -17,17 +17,21 @@ USUAL_STEP_SAMPLES = 1000
 
 class Axes(NamedTuple):
     names: list[str] | None = None  # of the channels, if the series came with its own
-    rate: float | None = None  # with `timed`, that of the usual step
+    rate: float | None = None  # with `timed`, an estimate
     start: float | None = None
+    step: float | None = None  # with `timed`, the usual one
     timed: bool = False  # there is a timestamp for each sample
 
     def as_json(self) -> bytes:
         return orjson.dumps({name: value for name, value in self._asdict().items() if value is not None})
 
-    def with_timestamps(self, first_times: NDArray[Any]) -> Self:
+    def with_timestamps(self, first_times: NDArray[Any], max_gap: float) -> Self:
         steps = np.diff(first_times[:USUAL_STEP_SAMPLES])
-        rate = 1 / max(float(np.median(steps[steps > 0])), 1e-300) if steps.any() else None
-        return self._replace(rate=rate, timed=True)
+        if not steps.any():
+            return self._replace(timed=True)
+        # Stamps are often rounded or repeated, so the rate comes from the mean step, not the usual one.
+        step = float(np.median(steps[steps > 0]))
+        return self._replace(rate=1 / max(float(steps[steps <= max_gap * step].mean()), 1e-300), step=step, timed=True)
 
 
 @lru_cache(1024)

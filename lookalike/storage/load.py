@@ -80,7 +80,9 @@ class Load:
     def extend(self, header: Header, values: NDArray[Any], timestamps: NDArray[Any] | None) -> Header:
         """Add samples to a recording of this load."""
         self._copier.finish()
-        header = extend_recording(self._connection, self._copier, header, values, timestamps)
+        header = extend_recording(
+            self._connection, self._copier, header, values, timestamps, self.collection.settings.max_gap
+        )
         statement = "UPDATE lookalike_series SET length = %s, item_bytes = %s, axes = %s WHERE key = %s"
         self._connection.execute(
             statement, (header.length, header.item_bytes, header.axes.as_json().decode(), header.key)

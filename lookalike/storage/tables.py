@@ -76,7 +76,14 @@ annotations = Table(
     Column("length", BigInteger, primary_key=True),  # 0 for a point
     Column("label", _CodePointText, primary_key=True),
     Column("metadata", JSONB, nullable=False),
-    Index("lookalike_annotations_spans", "recording", text("(start + length)"), postgresql_where=text("length > 0")),
+    # By order of magnitude, which says how far back a span that reaches a given sample can start.
+    Index(
+        "lookalike_annotations_spans",
+        "recording",
+        text("length(to_hex(length))"),
+        "start",
+        postgresql_where=text("length > 0"),
+    ),
 )
 
 changes = Table(

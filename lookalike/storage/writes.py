@@ -43,10 +43,13 @@ def update_metadata(
     return log_change(connection, locked, batch, len(keys), keys)
 
 
-def rewrite_header(connection: Connection, locked: CollectionRow, header: Header, is_new: bool) -> int:
-    """Store a series' new length, axes and metadata under a new key; return the collection's version."""
+def rewrite_header(
+    connection: Connection, locked: CollectionRow, header: Header, is_new: bool, metadata: str = "{}"
+) -> int:
+    """Store a series' new shape, and any more metadata, under a new key; return the collection's version."""
     batch = next_batch(connection)
     fields = header._asdict() | {"axes": header.axes.as_json().decode(), "new": first_key(batch), "in": locked.id}
+    fields["metadata"] = metadata
     statement = """
         UPDATE lookalike_series SET key = %(new)s, recording = %(recording)s, length = %(length)s,
             item_bytes = %(item_bytes)s, axes = %(axes)s, metadata = metadata || %(metadata)s

@@ -105,12 +105,17 @@ def test_the_server_is_alive_before_it_is_ready(tmp_path, wait_until, new_databa
 
 def test_no_request_compiles_a_kernel_once_the_server_is_ready(tmp_path, new_database):
     script = """
-import sys, pathlib, numpy as np, lookalike
-from numba.core import event
+import gc, sys, pathlib, numpy as np, lookalike
+from numba.core.dispatcher import Dispatcher
 from lookalike.server.running import Settings, running
 
+def signatures():
+    kernels = [each for each in gc.get_objects() if isinstance(each, Dispatcher)]
+    return {f"{kernel.__name__}{types}" for kernel in kernels for types in kernel.signatures}
+
 with running(Settings(pathlib.Path(sys.argv[1]), sys.argv[2], port=0, grpc_port=0)) as server:
-    with event.install_recorder("numba:compiler_lock") as compiled, lookalike.connect(data_dir=sys.argv[1]) as db:
+    ready = signatures()
+    with lookalike.connect(data_dir=sys.argv[1]) as db:
         values = np.random.default_rng(0).normal(size=(1500, 20, 2)).astype(np.float32)
         beats, ecg = db.create_collection("beats", 20, channels=2), db.create_collection("ecg")
         beats.upsert(values, range(1500), {"lot": 1})
@@ -125,7 +130,7 @@ with running(Settings(pathlib.Path(sys.argv[1]), sys.argv[2], port=0, grpc_port=
                 ecg.match(values.ravel()[:length], k=1, rate=2, **options)
             ecg.append("grown", values[0])
         ecg.search(values[0], metric="dtw", filter={"$id": "grown"})
-print(sorted({str(each.data) for _, each in compiled.buffer}))
+print(sorted(signatures() - ready))
 """
     output = subprocess.run([sys.executable, "-c", script, tmp_path, new_database()], stdout=subprocess.PIPE, text=True)
     assert output.stdout == "[]\n"

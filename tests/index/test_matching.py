@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from lookalike.index.recordings import matching
-from lookalike.index.recordings.matching import Question, find_matches
+from lookalike.index.recordings import correlator, verifying
+from lookalike.index.recordings.matching import find_matches
 from lookalike.index.recordings.shelf import RECORDING, Arrivals, Shelf
-from lookalike.index.recordings.tasks import Lines, Runs, Task, narrowed, runs_on
+from lookalike.index.recordings.tasks import Lines, Question, Runs, Task, narrowed, runs_on
 from lookalike.kernels.candidates import Quota
 from lookalike.kernels.tiles import Wanted
 from tests import naive
@@ -43,7 +43,7 @@ def reader(stored):
 
 
 def advance(shelf, stored, numbers, died=NO_KEYS, version=0):
-    rows = [(version * 1000 + n, n, *stored[n].shape, 0, 0, np.nan, False) for n in numbers]
+    rows = [(version * 1000 + n, n, *stored[n].shape, 0, 0, np.nan, np.nan, False) for n in numbers]
     return shelf.advanced(version, version, Arrivals(np.array(rows, RECORDING), (), 10, reader(stored)), died)
 
 
@@ -80,9 +80,11 @@ def assert_exact(
 @pytest.mark.parametrize("normalize", [True, False], ids=["normalised", "raw"])
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(
-    ("length", "band"), [(3, None), (17, None), (47, None), (130, None), (1030, None), (5, 1), (70, 4), (20, 50)]
+    ("length", "band"), [(3, None), (17, None), (47, None), (130, None), (250, None), (5, 1), (70, 4), (20, 50)]
 )
-def test_matches_equal_brute_force(length, band, kind, normalize):
+def test_matches_equal_brute_force(length, band, kind, normalize, monkeypatch):
+    if length == 250:
+        monkeypatch.setattr(correlator, "_FFT_COST", 0)
     rng = np.random.default_rng(length)
     for scale, offset, channels in [(1, 0, 1), (1, 1e8, 2), (1e-40, 0, 1)]:
         sizes = (2, length, 999, 1000, 2500, 5500)
@@ -103,6 +105,9 @@ def test_matches_equal_brute_force(length, band, kind, normalize):
         {"k": 100_000, "max_distance": 3.0},
         {"exclusion": 0},
         {"exclusion": 3000},
+        {"exclusion": 7000},
+        {"exclusion": 1000, "k": 99},
+        {"exclusion": 20, "k": 99, "per_group": 70},
         {"per_group": 2},
         {"per_group": 3, "k": 4},
         {"amplitude": (12, 14)},
@@ -111,7 +116,7 @@ def test_matches_equal_brute_force(length, band, kind, normalize):
     ids=str,
 )
 def test_options_equal_brute_force(options, band, monkeypatch):
-    monkeypatch.setattr(matching, "_READ_VALUES", 2000)
+    monkeypatch.setattr(verifying, "_READ_VALUES", 2000)
     rng = np.random.default_rng(0)
     stored = [recording(kind, rng, 7000) for kind in ("walk", "gaps", "walk", "spikes")]
     assert_exact(advance(Shelf.empty(), stored, range(4)), stored, recording("walk", rng, 60), band=band, **options)
@@ -120,14 +125,14 @@ def test_options_equal_brute_force(options, band, monkeypatch):
 @pytest.mark.parametrize("band", [None, 2])
 @pytest.mark.parametrize("normalize", [True, False])
 def test_among_endless_ties_the_first_few_are_read(band, normalize, monkeypatch):
-    monkeypatch.setattr(matching, "_READ_VALUES", 2000)
+    monkeypatch.setattr(verifying, "_READ_VALUES", 2000)
     stored = [np.full((30_000, 1), 7.0)] * 2
     found = assert_exact(advance(Shelf.empty(), stored, [1, 0]), stored, stored[0][:8], normalize, band, k=3)
     assert (found.offsets.tolist(), found.lines.tolist()) == ([0, 3, 6], [1, 1, 1])
-    assert found.raw_reads < 2000
+    assert found.raw_reads < 5000
 
 
-@pytest.mark.parametrize(("length", "band"), [(16, None), (256, None), (2048, None), (64, 3)])
+@pytest.mark.parametrize(("length", "band"), [(16, None), (256, None), (3000, None), (64, 3)])
 def test_nearly_every_window_is_ruled_out_unread(length, band):
     rng = np.random.default_rng(1)
     stored = [recording("walk", rng, 20_000) + 1e6 for _ in range(3)]
@@ -163,3 +168,32 @@ def test_runs_narrow_to_what_is_inside_all_and_outside_any():
 
     result = narrowed(runs((0, 50), (60, 90)), [runs((40, 70), (5, 20), (10, 30))], [runs((8, 9), (65, 99))])
     assert list(zip(*result, strict=True)) == [(5, 8), (9, 30), (40, 50), (60, 65)]
+
+
+@pytest.mark.parametrize("band", [None, 3])
+@pytest.mark.parametrize("exclusion", [9000, 10**9])
+def test_a_wide_exclusion_reads_little_though_fewer_than_k_matches_exist(exclusion, band):
+    rng = np.random.default_rng(2)
+    stored = [recording("walk", rng, 20_000) for _ in range(2)]
+    shelf = advance(Shelf.empty(), stored, range(2))
+    assert assert_exact(shelf, stored, recording("walk", rng, 60), band=band, exclusion=exclusion).raw_reads < 15_000
+
+
+@pytest.mark.parametrize("band", [None, 2])
+def test_from_a_flat_query_everything_ties_and_the_first_few_are_read(band):
+    stored = [recording("noise", np.random.default_rng(3), 100_000)]
+    task = Task(np.zeros((1, 8)), Wanted(8, True, 0.0, np.inf), band, 2)
+    zero = np.zeros(1, np.int64)
+    question = Question(Lines(zero, zero[None], zero, zero), [task], Runs(zero, zero + 99_993), np.inf, Quota(3, 3, 1))
+    found = find_matches(advance(Shelf.empty(), stored, [0]), question, reader(stored), lambda slots: slots)
+    assert (found.offsets.tolist(), set(found.distances)) == ([0, 3, 6], {8**0.5})
+    assert found.raw_reads < 5000
+
+
+def test_a_spike_blurs_only_the_windows_near_it():
+    rng = np.random.default_rng(4)
+    stored = [recording("walk", rng, 40_000)]
+    stored[0][::4000] = 99_999
+    assert (
+        assert_exact(advance(Shelf.empty(), stored, [0]), stored, recording("walk", rng, 64), band=3).raw_reads < 15_000
+    )

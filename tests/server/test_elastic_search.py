@@ -115,3 +115,17 @@ def test_1nn_dtw_error_rates_are_those_of_the_ucr_archive(clients, dataset):
     errors = np.count_nonzero(train[[int(result.matches[0].id) for result in found], 0] != test[:, 0])
     # Ties allow this set from 2,858 to 3,017 errors. The archive has 2,935, and brute force by id has 2,957.
     assert errors == (2957 if dataset == "ElectricDevices" else round(float(published) * len(test)))
+
+
+def test_whole_recordings_are_compared_by_channel_name_and_never_with_a_gap(db, name):
+    collection, values = db.create_collection(name), np.random.default_rng(0).normal(size=(9, 2))
+    layouts = [["II", "V5"], ["V5", "II"], ["heat", "speed"], ["II", "V5"]]
+    collection.upsert([values, values[:, ::-1], values, [[np.nan, 1]]], ["a", "b", "c", "gap"], channels=layouts)
+    assert naive.pairs(collection.search(id="a", metric="dtw")) == [(0, "b")]
+    assert [m.id for m in collection.search(-values, 1, metric="dtw", filter={"$id": {"$gte": "c"}}).matches] == ["c"]
+
+
+def test_from_a_flat_query_ids_break_the_tie(db, name):
+    collection = db.create_collection(name, 7)
+    collection.upsert(np.random.default_rng(0).normal(size=(50, 7)), range(100, 150))
+    assert naive.pairs(collection.search(np.ones(7), 2)) == [(7**0.5, "100"), (7**0.5, "101")]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lookalike import InvalidInputError, LimitExceededError
+from lookalike.storage import annotations
 from tests import naive
 
 LENGTH, RATE = 40, 100
@@ -219,3 +220,31 @@ def test_a_restarted_or_second_server_sees_every_append(new_database, start_serv
 def test_a_bad_match_names_its_cause(db, stored, kind, cause, arguments):
     with pytest.raises(kind, match=cause):
         db.collection("matched").match(**arguments)
+
+
+def test_rounded_repeated_or_uneven_timestamps_still_give_the_rate(db, name):
+    rng, ecg = np.random.default_rng(0), db.create_collection(name)
+    values, even = rng.normal(size=3000).cumsum(), np.arange(3000) / 360
+    ecg.append("even", values, rate=360)
+    stamps = {"rounded": even.round(3), "repeated": even.round(1), "uneven": rng.gamma(4, 1 / 1440, 3000).cumsum()}
+    ecg.upsert([values] * 3, stamps, timestamps=stamps.values())
+    for source in ("even", "uneven"):
+        found = ecg.match(id=source, offset=1000, length=720, k=3).matches
+        assert [(match.offset, match.length, match.distance) for match in found] == [(1000, 720, 0)] * 3
+
+
+def test_the_widest_exclusion_gives_one_match_in_each_recording(db, name):
+    ecg = db.create_collection(name)
+    ecg.upsert(np.random.default_rng(0).normal(size=(3, 2000)), rate=1000)
+    assert len(ecg.match(QUERY[:10, 0], rate=50, exclusion=2**31).matches) == 3
+
+
+def test_series_that_lack_the_channels_are_counted(db, stored):
+    assert db.collection("matched").match(id="b", offset=0, length=9).lacking_channels == 1
+
+
+def test_too_many_annotations_for_a_reply_are_refused(db, stored, monkeypatch):
+    monkeypatch.setattr(annotations, "MAX_REPLY_BYTES", 5000)
+    with pytest.raises(LimitExceededError, match="annotations"):
+        db.collection("matched").match(QUERY[:, 0], 999)
+    assert db.collection("matched").match(QUERY[:, 0], 1).matches

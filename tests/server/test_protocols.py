@@ -183,7 +183,7 @@ def test_every_example_in_the_openapi_document_works(rest):
     for operation in sorted(OPERATIONS, key=lambda operation: operation.method == "DELETE"):
         described = document["paths"][operation.path][operation.method.lower()]
         (content,) = described.get("requestBody", {"content": {"": {}}})["content"].values()
-        path = operation.path.format(collection="grown" if operation.name == "Append" else "shapes")
+        path = operation.path.format(collection="grown" if "Append" in operation.name else "shapes")
         query = "?id=peak" if any(each["name"] == "id" for each in described["parameters"]) else ""
         reply = rest(
             f"{operation.method} {path}{query}",

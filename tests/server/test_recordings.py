@@ -74,7 +74,16 @@ def test_float32_becomes_float64_only_when_a_value_needs_it(db, name):
             "no annotation can start at 3",
             {"values": [1], "timestamps": [9], "annotations": [{"offset": 3, "label": "V"}]},
         ),
-        (InvalidInputError, "sample 2999 is infinite", {"values": [0] * 2999 + [np.inf], "timestamps": [9] * 3000}),
+        (
+            InvalidInputError,
+            "counting from sample 2812, has infinity at position 189",
+            {"values": [0] * 2999 + [np.inf], "timestamps": [9] * 3000},
+        ),
+        (
+            InvalidInputError,
+            "can start at 3002",
+            {"values": [0] * 3000, "timestamps": [9] * 3000, "annotations": [{"offset": 3002, "label": "V"}]},
+        ),
         (ConflictError, "ends at time 5.0, later than 4.0", {"values": [1], "timestamps": [4]}),
         (ConflictError, r"has channels \['0'\], not \['II'\]", {"values": [1], "timestamps": [9], "channels": ["II"]}),
     ],

@@ -20,7 +20,7 @@ from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import Slots
 
 # `recording` outlasts changes of `key`. `layout` numbers the channels' names. With `timed`, there is a timestamp
-# for each sample, and `rate` is that of the usual step. Otherwise `rate` is NaN if there is no time axis.
+# for each sample, `step` is the usual one, and `rate` an estimate. NaN stands for what is not known.
 RECORDING = np.dtype(
     [
         ("key", "i8"),
@@ -30,6 +30,7 @@ RECORDING = np.dtype(
         ("layout", "i8"),
         ("start", "f8"),
         ("rate", "f8"),
+        ("step", "f8"),
         ("timed", "?"),
     ]
 )
@@ -146,7 +147,7 @@ def _encode(
         sizes = (stops - starts)[timed]
         times = read(recordings[timed], None, starts[timed], stops[timed])
         pages.table["time"][timed] = times[starts_of(sizes) + continued[timed]]
-        jumped = np.diff(times, prepend=times[0]) * recordings["rate"][timed].repeat(sizes) > max_gap * (1 + 1e-9)
+        jumped = np.diff(times, prepend=times[0]) / recordings["step"][timed].repeat(sizes) > max_gap * (1 + 1e-9)
         jumped[starts_of(sizes)] = False
         jumps[timed.repeat(stops - starts)] = jumped
     encode_pages(values, jumps, firsts, continued, pages)

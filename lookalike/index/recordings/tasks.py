@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.index.recordings.shelf import Shelf
+from lookalike.kernels.candidates import Quota
 from lookalike.kernels.ragged import ceiling, members_of
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tiles import OFFSET_BITS, Tiles, Wanted
@@ -23,6 +24,15 @@ class Lines(NamedTuple):
     groups: Slots
     tasks: Slots  # which task each line belongs to
 
+    def take(self, chosen: NDArray[Any]) -> "Lines":
+        return Lines(*(column[chosen] for column in self))
+
+    def exclusions(self, tasks: Sequence["Task"]) -> Slots:
+        return np.array([task.exclusion for task in tasks], np.int64)[self.tasks]
+
+    def lengths(self, tasks: Sequence["Task"]) -> Slots:
+        return np.array([task.wanted.length for task in tasks], np.int64)[self.tasks]
+
 
 class Runs(NamedTuple):
     """Runs of positions that do not overlap, in order. Stops are exclusive."""
@@ -38,6 +48,19 @@ class Task(NamedTuple):
     wanted: Wanted
     band: int | None  # for DTW
     exclusion: int
+
+    @property
+    def is_flat(self) -> bool:
+        """Each channel of a window is then at 0 or √length, whatever the band."""
+        return self.wanted.normalize and self.query.shape[1] == self.wanted.length and not self.query.any()
+
+
+class Question(NamedTuple):
+    lines: Lines
+    tasks: Sequence[Task]
+    runs: Runs  # the windows that may match
+    max_distance: float
+    quota: Quota
 
 
 def resampled(values: NDArray[Any], length: int) -> NDArray[Any]:

@@ -53,7 +53,7 @@ def upgrade() -> None:
             metadata jsonb NOT NULL,
             PRIMARY KEY (recording, start, length, label)
         );
-        CREATE INDEX lookalike_annotations_spans ON lookalike_annotations (recording, (start + length))
+        CREATE INDEX lookalike_annotations_spans ON lookalike_annotations (recording, length(to_hex(length)), start)
             WHERE length > 0;
 
         CREATE TABLE lookalike_changes (

@@ -1,5 +1,7 @@
 """Growing and annotating a series."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -7,7 +9,7 @@ from numpy.typing import NDArray
 
 from lookalike.model.documents import quoted
 from lookalike.model.errors import ConflictError, InvalidInputError
-from lookalike.model.recordings import Annotate, Append, Appended
+from lookalike.model.recordings import Annotate, Append, Appended, AppendPart
 from lookalike.model.series import Changed
 from lookalike.server.checks import (
     axes_of,
@@ -16,6 +18,7 @@ from lookalike.server.checks import (
     checked_block,
     encode_metadata,
     no_such_series,
+    until_last,
 )
 from lookalike.server.context import Context
 from lookalike.storage.annotations import add_annotations, remove_annotations
@@ -32,38 +35,63 @@ from lookalike.storage.writes import rewrite_header
 
 
 def append(context: Context, request: Append) -> Appended:
+    return append_parts(context, iter([AppendPart.model_construct(**vars(request), last=True)]))
+
+
+def append_parts(context: Context, parts: Iterator[AppendPart]) -> Appended:
     """The index is left to the next query or the background, so the cost is that of the samples alone."""
-    name = f"series {quoted(request.id)}"
-    metadata = encode_metadata([request.metadata or {}])[0].decode()
+    parts = until_last(parts, "collection", "id")
+    first = next(parts)
     with context.database.transaction() as connection, Copier(connection) as copier:
-        locked = find_collection(connection, request.collection, lock=True)
+        locked = find_collection(connection, first.collection, lock=True)
         if locked.settings.length:
-            raise InvalidInputError(f"collection {quoted(request.collection)} has a length, so its series cannot grow")
-        (values,) = checked_block(locked.settings, request.values[None], lambda _: name)
-        stored = find_header(connection, locked.id, request.id)
-        if stored:
-            _check_description(locked, stored, request, name)
-            header = stored._replace(metadata=metadata)
-        else:
-            key, axes = first_key(next_batch(connection)), axes_of(locked.settings, request, name)
-            header = Header(key, key, request.id, 0, values.shape[1], values.itemsize, metadata, axes)
-        check_continues(header, values, request.timestamps, name)
-        offset = header.length if request.offset is None else request.offset
-        held = _samples_held(connection, locked, header, offset, values, request.timestamps)
-        check_annotations(request.annotations, max(header.length, offset + len(values)), name)
-        if held < len(values):
-            timestamps = None if request.timestamps is None else request.timestamps[held:]
-            if timestamps is not None and header.length:
-                (latest,) = read_times(connection, locked.settings, [(header, header.length - 1)])
-                if timestamps[0] < latest:
-                    raise ConflictError(f"{name} ends at time {latest!r}, later than {float(timestamps[0])!r}")
-            header = extend_recording(connection, copier, header, values[held:], timestamps)
-        elif not request.annotations and not request.metadata:
-            return Appended(offset=offset, length=header.length, version=locked.version)
-        add_annotations(connection, {header.recording: request.annotations})
-        return Appended(
-            offset=offset, length=header.length, version=rewrite_header(connection, locked, header, not stored)
-        )
+            raise InvalidInputError(f"collection {quoted(first.collection)} has a length, so its series cannot grow")
+        stored = find_header(connection, locked.id, first.id)
+        header = stored or _new_header(connection, locked, first)
+        start = stop = header.length if first.offset is None else first.offset
+        metadata: dict[str, Any] = {}
+        annotated = False
+        for part in chain([first], parts):
+            if part is not first and part.offset is not None:
+                raise InvalidInputError("only the first part of an append may have an offset")
+            header = _add_samples(connection, copier, locked, header, part, stop)
+            add_annotations(connection, {header.recording: part.annotations})
+            stop, annotated, metadata = (
+                stop + len(part.values),
+                annotated or bool(part.annotations),
+                metadata | (part.metadata or {}),
+            )
+        version = locked.version
+        if header is not stored or annotated or metadata:
+            version = rewrite_header(connection, locked, header, not stored, encode_metadata([metadata])[0].decode())
+        return Appended(offset=start, length=header.length, version=version)
+
+
+def _new_header(connection: Connection, collection: CollectionRow, first: Append) -> Header:
+    name, key = f"series {quoted(first.id)}", first_key(next_batch(connection))
+    _, _, channels = checked_block(collection.settings, first.values[None], lambda _: name).shape
+    return Header(
+        key, key, first.id, 0, channels, first.values.itemsize, "{}", axes_of(collection.settings, first, name)
+    )
+
+
+def _add_samples(
+    connection: Connection, copier: Copier, collection: CollectionRow, header: Header, part: Append, offset: int
+) -> Header:
+    name, settings = f"series {quoted(header.id)}", collection.settings
+    (values,) = checked_block(settings, part.values[None], lambda _: f"{name}, counting from sample {offset},")
+    _check_description(collection, header, part, name)
+    check_continues(header, values, part.timestamps, name)
+    held = _samples_held(connection, collection, header, offset, values, part.timestamps)
+    check_annotations(part.annotations, max(header.length, offset + len(values)), name)
+    if held == len(values):
+        return header
+    timestamps = None if part.timestamps is None else part.timestamps[held:]
+    if timestamps is not None and header.length:
+        (latest,) = read_times(connection, settings, [(header, header.length - 1)])
+        if timestamps[0] < latest:
+            raise ConflictError(f"{name} ends at time {latest!r}, later than {float(timestamps[0])!r}")
+    return extend_recording(connection, copier, header, values[held:], timestamps, settings.max_gap)
 
 
 def annotate(context: Context, request: Annotate) -> Changed:
@@ -76,7 +104,7 @@ def annotate(context: Context, request: Annotate) -> Changed:
         if request.replace:
             remove_annotations(connection, header.recording)
         add_annotations(connection, {header.recording: request.annotations})
-        version = rewrite_header(connection, locked, header._replace(metadata="{}"), is_new=False)
+        version = rewrite_header(connection, locked, header, is_new=False)
     return Changed(count=len(request.annotations), version=version)
 
 

@@ -34,10 +34,11 @@ def classify(context: Context, request: Classify) -> Classification:
 
     if using == "search":
         found = search(context, Search.parse(options))
-        version, neighbours = found.version, [Neighbour(**vars(match)) for match in found.matches]
+        facts, neighbours = {"version": found.version}, [Neighbour(**vars(match)) for match in found.matches]
     else:
         matched, length = match_with_length(context, FindMatches.parse(options))
-        version, neighbours = matched.version, [Neighbour(**vars(match)) for match in matched.matches]
+        facts = {"version": matched.version, "lacking_channels": matched.lacking_channels}
+        neighbours = [Neighbour(**vars(match)) for match in matched.matches]
         focus = length // 2 if request.focus is None else request.focus
         if focus >= length:
             raise InvalidInputError(f"focus is {focus}, but the query has only {length} samples")
@@ -47,7 +48,7 @@ def classify(context: Context, request: Classify) -> Classification:
         else:
             neighbour.vote = _label_nearest(neighbour, focus * neighbour.length / length)
     votes = _count([neighbour.vote for neighbour in neighbours if neighbour.vote is not None])
-    return Classification(label=votes[0].label if votes else None, votes=votes, matches=neighbours, version=version)
+    return Classification(label=votes[0].label if votes else None, votes=votes, matches=neighbours, **facts)
 
 
 def _label_nearest(window: Window, focus: float) -> str | None:

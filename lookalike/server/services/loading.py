@@ -14,7 +14,14 @@ from lookalike.model.documents import quoted
 from lookalike.model.errors import InvalidInputError
 from lookalike.model.samples import Samples
 from lookalike.model.series import LoadPart, NewSeries, Stored, Upsert
-from lookalike.server.checks import axes_of, check_annotations, check_continues, checked_block, encode_metadata
+from lookalike.server.checks import (
+    axes_of,
+    check_annotations,
+    check_continues,
+    checked_block,
+    encode_metadata,
+    until_last,
+)
 from lookalike.server.context import Context
 from lookalike.server.replica import ReplacedError
 from lookalike.server.series_replica import SeriesReplica
@@ -30,9 +37,8 @@ def upsert(context: Context, request: Upsert) -> Stored:
 
 
 def load(context: Context, parts: Iterator[LoadPart]) -> Stored:
-    first = next(parts, None)
-    if first is None:
-        raise InvalidInputError("the stream is empty")
+    parts = until_last(parts, "collection")
+    first = next(parts)
     with ExitStack() as afterwards:
         with context.database.transaction() as connection, Copier(connection) as copier:
             rows = Load(connection, copier, first.collection)
@@ -43,15 +49,8 @@ def load(context: Context, parts: Iterator[LoadPart]) -> Stored:
                     replica.catch_up()
                 replica.staged[rows.batch] = intake.encoded
                 afterwards.callback(replica.staged.pop, rows.batch)
-            ended = False
             for part in chain([first], parts):
-                if ended or part.collection != first.collection:
-                    raise InvalidInputError('all parts of a load name one collection, and none follows "last"')
                 intake.take(part)
-                ended = part.last
-            # A client that dies can look like one that has finished.
-            if not ended:
-                raise InvalidInputError('the stream ended before a part with "last" set, so nothing was stored')
             replaced, version = rows.publish()
         context.replicas.changed(first.collection)
     if len(rows) >= _LARGE_LOAD:

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
-from lookalike.index.recordings.matching import Matches, Question, find_matches
+from lookalike.index.recordings.matching import Matches, find_matches
 from lookalike.index.recordings.shelf import Shelf
+from lookalike.index.recordings.tasks import Question
 from lookalike.model.matching import FindMatches, MatchResult
 from lookalike.model.search import OneQuery, SearchResult
 from lookalike.server.context import Context
@@ -34,7 +35,8 @@ def match_with_length(context: Context, request: FindMatches) -> tuple[MatchResu
     """And the query's length."""
 
     def work(replica: RecordingReplica, connection: Connection, shelf: Shelf) -> tuple[MatchResult, int]:
-        question, query = Planner(replica, connection, shelf).inside_series(request)
+        planner = Planner(replica, connection, shelf)
+        question, query = planner.inside_series(request)
         matches, cuts, result = _find(replica, connection, shelf, question, request, Budget())
         times = read_times(connection, replica.settings, [(cut.header, cut.start) for cut in cuts])
         annotations = annotations_over(connection, [(cut.header.recording, cut.start, cut.stop) for cut in cuts])
@@ -43,7 +45,9 @@ def match_with_length(context: Context, request: FindMatches) -> tuple[MatchResu
             if len(channels) == 1:
                 each["channel"] = replica.settings.channel_names(header.axes.names, header.channels)[channels[0]]
         result["stats"]["windows"] = int((question.runs.stops - question.runs.starts).sum())
-        return MatchResult.model_validate(result | {"matches": matches}), len(query.values)
+        return MatchResult.model_validate(
+            result | {"matches": matches, "lacking_channels": planner.lacking_channels}
+        ), len(query.values)
 
     return context.replicas.run(
         request.collection,
