@@ -6,7 +6,6 @@ A first pass over a tile marks the windows worth a look, and only their cells ar
   and shifted, the part of the query's own block means that its means cannot fit counts against it.
 - Where those rule out little, it works on each window's dot product with the query. For a long query it is
   handed these, from an FFT.
-- For a short one it marks everything.
 """
 
 import math
@@ -27,7 +26,6 @@ from lookalike.kernels.correlation import (
     least_norm,
     moments_of,
     raw_bounds,
-    split_shapes,
     sum_rounding,
     with_dot,
 )
@@ -48,6 +46,7 @@ from lookalike.kernels.lanes import (
 )
 from lookalike.kernels.pages import BLOCK, Frame, Pages, count_flags, decode, frame_of
 from lookalike.kernels.series import Floats
+from lookalike.kernels.template import Template, any_may_fit, least_fit
 from lookalike.kernels.tiles import (
     SUITABLE,
     UNSUITABLE,
@@ -61,30 +60,10 @@ from lookalike.kernels.tiles import (
 )
 from lookalike.kernels.tree import Singles, Slots
 
-# With fewer blocks than this, their means rule out too little to pay for themselves.
-_FEWEST_BLOCKS = 5
 # For a query of m samples, a window costs about 3(m + 50) in a cell by itself, and m + 130 in a whole tile.
 _CELL_SLOWNESS, _CELL_COST, _DENSE_COST = 3, 50, 130
 # The error of a float32 convolution by FFT, as a share of the product of its inputs' norms (Percival, 2003).
 _FFT_ROUNDING = 2e-5
-
-
-class Template(NamedTuple):
-    samples: Shapes  # one for each channel
-    blocks: Shapes  # one for each channel and phase
-
-
-def make_template(query: Floats) -> Template:
-    """For a prepared query (channels, length)."""
-    blocks = max((query.shape[1] - BLOCK + 1) // BLOCK, 1)
-    if blocks < _FEWEST_BLOCKS:
-        return Template(split_shapes(query), split_shapes(query[:0]))
-    moved = query - query[:, :1]
-    phases = [
-        moved[:, phase : phase + blocks * BLOCK].reshape(-1, blocks, BLOCK).mean(axis=2) for phase in range(BLOCK)
-    ]
-    by_phase = split_shapes(np.stack(phases, axis=1).reshape(-1, blocks))
-    return Template(split_shapes(query), by_phase._replace(levels=by_phase.levels + query[:, 0].repeat(BLOCK)))
 
 
 class _Space(NamedTuple):
@@ -132,10 +111,12 @@ def find_euclidean(
         space.near[:] = ~np.uint64(0)
         if radius < np.inf and dots.size:
             _mark_by_dots(pages, first_pages, start, stop, wanted, template.samples, dots[tile], radius, space)
-        elif radius < np.inf and template.blocks.levels.size:
+        elif radius < np.inf:
             # After a tile whose blocks ruled out little, the next few do without.
-            if not dense or tile % 8 == 0:
-                marked = _mark_by_blocks(pages, first_pages, start, stop, wanted, template.blocks, radius, space)
+            if not template.blocks.levels.size:
+                dense = True
+            elif not dense or tile % 8 == 0:
+                marked = _mark_by_blocks(pages, first_pages, start, stop, wanted, template, radius, space)
                 by_cells = marked * LANES * _CELL_SLOWNESS * (wanted.length + _CELL_COST)
                 dense = by_cells > (stop - start) * (wanted.length + _DENSE_COST)
             if dense:
@@ -175,12 +156,16 @@ def _mark_by_blocks(
     start: int,
     stop: int,
     wanted: Wanted,
-    shapes: Shapes,
+    template: Template,
     radius: float,
     space: _Space,
 ) -> int:
     """Return how many cells hold a marked window."""
+    shapes = template.blocks
     count, marked = shapes.weights.shape[1], 0
+    fit_needed = (
+        least_fit(template, wanted.length, radius) if wanted.normalize and first_pages.size == 1 else np.float32(0)
+    )
     first_block, last_block = (start + BLOCK - 1) // BLOCK, (stop + BLOCK - 2) // BLOCK
     length_in_radii = np.float32(min(wanted.length / (radius + NEGLIGIBLE) ** 2 * (1 - 2e-4), 1e24))
     for cell in range((stop - start) // LANES + 1):
@@ -200,7 +185,10 @@ def _mark_by_blocks(
             space.energies[phase] = shapes.norms[channel * BLOCK + phase] ** 2 * BLOCK / wanted.length
         for at in range(0, last_block - first_block + 1, LANES):
             common = moments_of(space.values, at, count)
-            inverse = 1 / larger(least_norm(common, error), 1e-20)
+            norm = least_norm(common, error)
+            if fit_needed and not any_may_fit(template, space.values, at, common, error, norm * fit_needed, space.dots):
+                continue
+            inverse = 1 / larger(norm, 1e-20)
             four_dots(space.values, at, weights, space.dots)
             four_dots(space.values, at, weights[4:], space.dots[4 * LANES :])
             for phase in range(BLOCK):

@@ -1,7 +1,6 @@
 """Labelled points and spans."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,13 @@ from lookalike.model.errors import LimitExceededError
 from lookalike.model.limits import MAX_REPLY_BYTES
 from lookalike.model.samples import NewAnnotation
 from lookalike.storage.conditions import filter_sql
-from lookalike.storage.database import Connection, one_row
+from lookalike.storage.database import Connection, one_row, prepared
 from lookalike.storage.keys import Keys, unpack_keys
 
 # What one takes as Python objects on its way into a reply.
 _ANNOTATION_BYTES = 1000
+# PostgreSQL spells numbers out in full, so 4 KiB of metadata can come to this.
+_LARGEST_BYTES = 1 << 20
 
 
 def add_annotations(connection: Connection, by_recording: Mapping[int, Sequence[NewAnnotation]]) -> None:
@@ -41,7 +42,8 @@ def remove_annotations(connection: Connection, recording: int) -> None:
 def annotations_over(connection: Connection, stretches: Sequence[tuple[int, int, int]]) -> list[list[dict[str, Any]]]:
     """For each (recording, start, stop), those that overlap it, in order."""
     statement = """
-        SELECT place, start, length, label, metadata::text
+        SELECT place, start, length, label, metadata::text,
+               sum(%s + octet_length(metadata::text)) OVER (ROWS UNBOUNDED PRECEDING) AS size
         FROM unnest(%b::bigint[], %b::bigint[], %b::bigint[]) WITH ORDINALITY AS stretch (owner, low, high, place),
         LATERAL (SELECT * FROM lookalike_annotations WHERE recording = owner AND start >= low AND start < high
                  UNION ALL
@@ -53,15 +55,16 @@ def annotations_over(connection: Connection, stretches: Sequence[tuple[int, int,
                  OFFSET 0) AS overlapping
     """
     found: list[list[tuple[int, int, str, str]]] = [[] for _ in stretches]
-    size = 0
     columns = [[stretch[column] for stretch in stretches] for column in range(3)]
-    rows: Any = connection.cursor(binary=True).stream(statement, columns)
-    with closing(rows):  # Which cancels the rest of a refused reply.
-        for place, start, length, label, metadata in rows:
-            found[place - 1].append((start, length, label, metadata))
-            size += _ANNOTATION_BYTES + len(label) + len(metadata)
-            if size > MAX_REPLY_BYTES:
-                raise LimitExceededError(f"the reply's annotations would pass the limit of {MAX_REPLY_BYTES} bytes")
+    # One row past the limit is enough to refuse the reply.
+    statement = f"SELECT * FROM ({statement}) AS sized WHERE size <= %s LIMIT %s"
+    limits = (MAX_REPLY_BYTES + _LARGEST_BYTES, MAX_REPLY_BYTES // _ANNOTATION_BYTES + 1)
+    for place, start, length, label, metadata, size in prepared(
+        connection, statement, (_ANNOTATION_BYTES, *columns, *limits)
+    ):
+        if size > MAX_REPLY_BYTES:
+            raise LimitExceededError(f"the reply's annotations would pass the limit of {MAX_REPLY_BYTES} bytes")
+        found[place - 1].append((start, length, label, metadata))
     return [
         [
             {"offset": start, "length": length, "label": label, "metadata": orjson.loads(metadata)}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from lookalike.model.collections import CollectionSettings
 from lookalike.model.documents import quoted
 from lookalike.model.errors import NotFoundError
-from lookalike.storage.database import Connection, one_row
+from lookalike.storage.database import Connection, one_row, prepared
 from lookalike.storage.keys import GATHERED_KEYS, RECORDING_ID, Keys, unpack_keys
 
 _COLUMNS = "id, uuid, settings, version, token, count"
@@ -52,7 +52,7 @@ def list_collections(connection: Connection) -> list[CollectionRow]:
 def find_collection(connection: Connection, name: str, *, lock: bool = False) -> CollectionRow:
     """With `lock`, wait for the collection's other writers, and keep them out until the transaction ends."""
     statement = f"SELECT {_COLUMNS} FROM lookalike_collections WHERE name = %s {'FOR UPDATE' if lock else ''}"
-    for row in connection.execute(statement, (name,)):
+    for row in prepared(connection, statement, (name,)):
         return _parse(row)
     raise no_such_collection(name)
 

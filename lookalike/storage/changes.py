@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lookalike.storage.catalog import CollectionRow, new_token
-from lookalike.storage.database import Connection, one_row
+from lookalike.storage.database import Connection, prepared
 from lookalike.storage.keys import Keys, pack_keys, unpack_keys
 
 # An index that is further behind than either is rebuilt.
@@ -17,12 +17,13 @@ class Changes(NamedTuple):
 
 
 def next_batch(connection: Connection) -> int:
-    return int(one_row(connection, "SELECT nextval('lookalike_batches')")[0])
+    return int(prepared(connection, "SELECT nextval('lookalike_batches')")[0][0])
 
 
 def log_change(connection: Connection, locked: CollectionRow, batch: int | None, born: int, died: Keys) -> int:
     """Give a collection its next version, and return it."""
-    connection.execute(
+    prepared(
+        connection,
         """
         WITH changed AS (
             UPDATE lookalike_collections SET version = version + 1, token = %s, count = count + %s
@@ -38,14 +39,14 @@ def log_change(connection: Connection, locked: CollectionRow, batch: int | None,
 
 def changes_since(connection: Connection, collection: CollectionRow, version: int, token: int) -> Changes | None:
     """What led from a version to the collection's own; None if the log does not hold that version."""
-    rows = connection.execute(
+    rows = prepared(
+        connection,
         """
         SELECT token, batch, CASE WHEN version > %(version)s THEN died END FROM lookalike_changes
         WHERE collection = %(id)s AND version BETWEEN %(version)s AND %(latest)s ORDER BY version
         """,
         {"id": collection.id, "version": version, "latest": collection.version},
-        binary=True,
-    ).fetchall()
+    )
     if not rows or rows[0][0] != token:
         return None
     batches = [batch for _, batch, _ in rows[1:] if batch is not None]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lookalike.kernels.ragged import members_of
 from lookalike.storage.copying import Column, Copier
-from lookalike.storage.database import Connection
+from lookalike.storage.database import Connection, prepared
 from lookalike.storage.headers import USUAL_STEP_SAMPLES, Header
 from lookalike.storage.keys import Keys
 
@@ -68,7 +68,7 @@ def extend_recording(
         RETURNING channel, item_bytes, data
     """
     channels = list(range(TIME_CHANNEL, header.channels))
-    rows = sorted(connection.execute(statement, (header.recording, channels, number), binary=True)) if held else []
+    rows = sorted(prepared(connection, statement, (header.recording, channels, number))) if held else []
     last = [np.frombuffer(data, f"<f{item_bytes}") for _, item_bytes, data in rows]
     stretches, axes = [], header.axes
     if timestamps is not None:
@@ -97,7 +97,7 @@ def read_chunks(
         ORDER BY place
     """
     parameters = [column.tolist() for column in (recordings[span], channels[span], numbers, skips, counts)]
-    pieces = [data for (data,) in connection.execute(statement, parameters, binary=True).fetchall()]
+    pieces = [data for (data,) in prepared(connection, statement, parameters)]
     joined = b"".join(pieces)
     for item_bytes in (4, 8):
         if len(joined) == item_bytes * counts.sum():

@@ -1,5 +1,6 @@
 """Connections to PostgreSQL."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -48,8 +49,8 @@ class Database:
                 "the database URL is malformed; it looks like postgresql://USER:PASSWORD@HOST:5432/DATABASE"
             ) from None
         self._settings |= {"client_encoding": "UTF8", "fallback_application_name": "lookalike"}
-        # psycopg's own prepared statements are off, since it would deallocate the fetch along with them.
-        options = {**self._settings, "autocommit": True, "prepare_threshold": None}
+        # Only the statements that ask are prepared. A filter's plan must see its values.
+        options = {**self._settings, "autocommit": True, "prepare_threshold": sys.maxsize}
         self._readers: ConnectionPool[Connection] = ConnectionPool(
             kwargs=options,
             min_size=1,
@@ -166,8 +167,15 @@ def snapshot(connection: Connection) -> Iterator[None]:
     try:
         yield
     finally:
+        # psycopg's own rollback would deallocate every prepared statement, the fetch among them.
         if not connection.closed:
-            connection.rollback()
+            connection.pgconn.exec_(b"ROLLBACK")
+
+
+def prepared(connection: Connection, statement: str, parameters: Any = None) -> list[tuple[Any, ...]]:
+    """The rows of a frequent statement, whose plan is kept."""
+    cursor = connection.execute(statement, parameters, prepare=True, binary=True)
+    return cursor.fetchall() if cursor.pgresult and cursor.pgresult.nfields else []
 
 
 def one_row(connection: Connection, statement: str, parameters: Any = None) -> tuple[Any, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 
 from lookalike.storage.conditions import field_sql, filter_sql
-from lookalike.storage.database import Connection, one_row
+from lookalike.storage.database import Connection, one_row, prepared
 from lookalike.storage.headers import HEADER_COLUMNS, Header, parse_header
 from lookalike.storage.keys import GATHERED_KEYS, IN_RANGES, RECORDING_ID, Keys, Ranges, unpack_keys
 
@@ -20,12 +20,12 @@ WITH_IDS = """
 
 def find_header(connection: Connection, collection: int, series_id: str) -> Header | None:
     statement = f"SELECT {HEADER_COLUMNS} FROM lookalike_series WHERE collection = %s AND id = %s"
-    return next(map(parse_header, connection.execute(statement, (collection, series_id))), None)
+    return next(map(parse_header, prepared(connection, statement, (collection, series_id))), None)
 
 
 def headers_of_keys(connection: Connection, keys: Keys) -> list[Header]:
     statement = f"SELECT {HEADER_COLUMNS} FROM lookalike_series WHERE key = ANY(%b::bigint[])"
-    found = {row[0]: parse_header(row) for row in connection.execute(statement, (keys.tolist(),), binary=True)}
+    found = {row[0]: parse_header(row) for row in prepared(connection, statement, (keys.tolist(),))}
     return [found[key] for key in keys.tolist()]
 
 
@@ -43,7 +43,7 @@ def keys_by_id(connection: Connection, keys: Keys) -> Keys:
         SELECT coalesce(string_agg(int8send(key), '' ORDER BY id), '')
         FROM lookalike_series WHERE key = ANY(%b::bigint[])
     """
-    return unpack_keys(one_row(connection, statement, (keys.tolist(),))[0])
+    return unpack_keys(prepared(connection, statement, (keys.tolist(),))[0][0])
 
 
 def list_headers(
@@ -99,4 +99,4 @@ def keys_by_value(connection: Connection, ranges: Ranges, field: str) -> list[tu
 
 def keys_of_ids(connection: Connection, collection: int, ids: Sequence[str]) -> dict[str, int]:
     """For those of the ids that are there."""
-    return dict(connection.execute(f"SELECT id, key FROM {WITH_IDS}", (list(ids), collection), binary=True))
+    return dict(prepared(connection, f"SELECT id, key FROM {WITH_IDS}", (list(ids), collection)))

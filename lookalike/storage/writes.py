@@ -6,7 +6,7 @@ import numpy as np
 
 from lookalike.storage.catalog import CollectionRow, remove_series
 from lookalike.storage.changes import log_change, next_batch
-from lookalike.storage.database import Connection
+from lookalike.storage.database import Connection, prepared
 from lookalike.storage.headers import Header
 from lookalike.storage.keys import Keys, first_key
 
@@ -61,5 +61,5 @@ def rewrite_header(
             VALUES (%(new)s, %(recording)s, %(in)s, %(id)s, %(length)s, %(channels)s, %(item_bytes)s,
                     %(axes)s, %(metadata)s)
         """
-    connection.execute(statement, fields)
+    prepared(connection, statement, fields)
     return log_change(connection, locked, batch, 1, np.array([] if is_new else [header.key], np.int64))

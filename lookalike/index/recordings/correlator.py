@@ -8,10 +8,11 @@ import scipy.fft
 from numpy.typing import NDArray
 
 from lookalike.index.recordings.tasks import Task
-from lookalike.kernels.euclidean_matches import find_euclidean, make_template
+from lookalike.kernels.euclidean_matches import find_euclidean
 from lookalike.kernels.lanes import LANES
 from lookalike.kernels.pages import Pages, decode_rows
 from lookalike.kernels.series import Floats
+from lookalike.kernels.template import make_template
 from lookalike.kernels.tiles import Tiles
 
 # The windows that start in 1,023 blocks; with the one more that they reach into, 16 vectors' worth.

@@ -33,6 +33,7 @@ Cells = NDArray[Any]
 Find = Callable[[Tiles, Floats, Cells], tuple[int, int]]
 
 _GROWTH = 3
+_LONG_QUERY = 1024
 # The windows that a thread takes at a time; and the part of that which is worth waking another thread for.
 _MOST_WINDOWS, _LEAST_SHARE = 1 << 20, 32
 
@@ -54,13 +55,15 @@ class Filter:
         windows = int((runs.stops - runs.starts).sum())
         if task.band is None or task.is_flat:
             correlator = Correlator(self._shelf.pages, task, int((runs.stops - runs.starts).max()))
+            if task.wanted.length >= _LONG_QUERY:
+                self._seed_at_random(runs, correlator.tile_windows, correlator.find)
             self._search_in_rounds(runs, correlator.tile_windows, correlator.find, _MOST_WINDOWS, TILE_WINDOWS)
             if task.is_flat:
                 self._snap_to_flat_distances(task)
             return
         find = partial(_find_warped, self._shelf.pages, task)
         if task.query.shape[1] == task.wanted.length and windows > 4 * len(runs.starts):
-            self._seed(task, runs, find)
+            self._seed_unwarped(task, runs, find)
         self._search_in_rounds(runs, max(TILE_WINDOWS, task.wanted.length), find, _MOST_WINDOWS // 4, LANES)
 
     def _snap_to_flat_distances(self, task: Task) -> None:
@@ -68,16 +71,25 @@ class Filter:
         own = self._lengths[self.cells["first"] >> OFFSET_BITS] == (length := task.wanted.length)
         self.cells["lower"][own] = np.sqrt(length * np.ceil(self.cells["lower"][own] ** 2 / length - 1e-9))
 
-    def _seed(self, task: Task, runs: Runs, find: Find) -> None:
+    def _seed_at_random(self, runs: Runs, tile_windows: int, find: Find) -> None:
+        """Matches of a long query are far apart, so it would take many windows in a row to prove any radius."""
+        tiles = cut_tiles(self._shelf, self._lines, runs, tile_windows)
+        tiles = tiles.take(np.arange(0, len(tiles.lines), 1 + len(tiles.lines) // (4 * self._quota.k)))
+        self._learn_radius(tiles._replace(stops=np.minimum(tiles.stops, tiles.starts + LANES)), find)
+
+    def _learn_radius(self, tiles: Tiles, find: Find) -> None:
+        earlier = self.cells
+        self._search_tiles(tiles, find, _MOST_WINDOWS // 64)
+        self.cells = earlier
+
+    def _seed_unwarped(self, task: Task, runs: Runs, find: Find) -> None:
         """Warping is too slow to learn a radius from random windows. The nearest without it give a good one."""
         quota = self._quota._replace(k=max(self._quota.k, LANES // 2))
         quota = quota._replace(per_group=quota.per_group * quota.k // self._quota.k)
         straight = Filter(self._shelf, self._lines, self._tasks, quota, np.inf)
         straight.search(task._replace(band=None), runs)
         seeds = np.sort(straight.cells["key"][straight.cells["upper"].argsort()[: 2 * quota.k]])
-        earlier = self.cells
-        self._search_tiles(cut_tiles(self._shelf, self._lines, Runs(seeds, seeds + 1), 1), find, _MOST_WINDOWS)
-        self.cells = earlier
+        self._learn_radius(cut_tiles(self._shelf, self._lines, Runs(seeds, seeds + 1), 1), find)
 
     def _search_in_rounds(self, runs: Runs, tile_windows: int, find: Find, most: int, first_round: int) -> None:
         tiles = cut_tiles(self._shelf, self._lines, runs, tile_windows)
