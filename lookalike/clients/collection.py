@@ -143,16 +143,12 @@ class Collection:
 
     def series(self, filter: Json | None = None, *, with_values: bool | None = None) -> Iterator[Series]:
         """Every series that passes the filter, in the order of their ids, read a page at a time."""
-        cursor = None
-        while True:
-            page = self.page(filter, cursor=cursor, limit=MAX_PAGE_SERIES, with_values=with_values)
+        for page in self._pages({"filter": filter, "with_values": with_values, "packed": True}):
             yield from page.series
-            if (cursor := page.cursor) is None:
-                return
 
     def ids(self, filter: Json | None = None) -> list[str]:
         """The id of every series that passes the filter, in order."""
-        return [series.id for series in self.series(filter)]
+        return [series_id for page in self._pages({"filter": filter, "only_ids": True}) for series_id in page.ids]
 
     def count(self, filter: Json | None = None) -> int:
         return self._ask(operations.COUNT_SERIES, locals()).count
@@ -321,6 +317,13 @@ class Collection:
 
     def _ask(self, operation: Operation[Asked, Answered], arguments: Json) -> Answered:
         return self._transport.ask(operation, arguments | {"collection": self.name})
+
+    def _pages(self, fields: Json) -> Iterator[Page]:
+        cursor = None
+        while True:
+            yield (page := self._ask(operations.LIST_SERIES, fields | {"cursor": cursor, "limit": MAX_PAGE_SERIES}))
+            if (cursor := page.cursor) is None:
+                return
 
     def _change(self, operation: Operation[Asked, Changed], ids: Ids | None, fields: Json) -> Changed:
         if ids is None:

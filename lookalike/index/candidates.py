@@ -11,6 +11,7 @@ from lookalike.kernels.candidates import CANDIDATE, Quota, thin_out_each_query
 from lookalike.kernels.cascade import QUERY_ROUNDING, Cascade, make_cascade
 from lookalike.kernels.codes import encode_queries
 from lookalike.kernels.lanes import LANES
+from lookalike.kernels.ragged import join_records
 from lookalike.kernels.search import GAVE_UP, OVERFLOW, Queries, Rows, Sieve, scan_codes, walk_tree
 from lookalike.kernels.series import Floats
 from lookalike.kernels.threads import THREADS, spread
@@ -47,11 +48,6 @@ def find_candidates(
         found.append(_Finder(series[one], Queries._make(each[one] for each in queries), quota, band).find(scopes))
         found[-1]["query"] = query
     return join_records(found, CANDIDATE)
-
-
-def join_records(pieces: Sequence[NDArray[Any]], dtype: np.dtype[Any]) -> NDArray[Any]:
-    """Several times quicker than `np.concatenate`, which compares the fields of each piece."""
-    return np.frombuffer(bytearray().join([piece.view(np.uint8).data for piece in pieces]), dtype)
 
 
 class _Finder:

@@ -1,5 +1,8 @@
 """Runs of different lengths, laid end to end."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,3 +21,8 @@ def members_of(sizes: Slots) -> tuple[Slots, Slots]:
 
 def ceiling(numbers: Slots, divisor: int) -> Slots:
     return -(-numbers // divisor)
+
+
+def join_records(pieces: Sequence[NDArray[Any]], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Several times quicker than `np.concatenate`, which compares the fields of each piece."""
+    return np.frombuffer(bytearray().join([piece.view(np.uint8).data for piece in pieces]), dtype)

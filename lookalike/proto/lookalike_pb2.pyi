@@ -232,28 +232,32 @@ class Series(_message.Message):
     def __init__(self, id: _Optional[str] = ..., length: _Optional[int] = ..., metadata: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., rate: _Optional[float] = ..., start: _Optional[float] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
 
 class ListSeriesRequest(_message.Message):
-    __slots__ = ("collection", "filter", "cursor", "limit", "with_values", "packed")
+    __slots__ = ("collection", "filter", "cursor", "limit", "with_values", "packed", "only_ids")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     CURSOR_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     WITH_VALUES_FIELD_NUMBER: _ClassVar[int]
     PACKED_FIELD_NUMBER: _ClassVar[int]
+    ONLY_IDS_FIELD_NUMBER: _ClassVar[int]
     collection: str
     filter: str
     cursor: str
     limit: int
     with_values: bool
     packed: bool
-    def __init__(self, collection: _Optional[str] = ..., filter: _Optional[str] = ..., cursor: _Optional[str] = ..., limit: _Optional[int] = ..., with_values: _Optional[bool] = ..., packed: _Optional[bool] = ...) -> None: ...
+    only_ids: bool
+    def __init__(self, collection: _Optional[str] = ..., filter: _Optional[str] = ..., cursor: _Optional[str] = ..., limit: _Optional[int] = ..., with_values: _Optional[bool] = ..., packed: _Optional[bool] = ..., only_ids: _Optional[bool] = ...) -> None: ...
 
 class Page(_message.Message):
-    __slots__ = ("series", "cursor")
+    __slots__ = ("series", "cursor", "ids")
     SERIES_FIELD_NUMBER: _ClassVar[int]
     CURSOR_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
     series: _containers.RepeatedCompositeFieldContainer[Series]
     cursor: str
-    def __init__(self, series: _Optional[_Iterable[_Union[Series, _Mapping]]] = ..., cursor: _Optional[str] = ...) -> None: ...
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, series: _Optional[_Iterable[_Union[Series, _Mapping]]] = ..., cursor: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class CountSeriesRequest(_message.Message):
     __slots__ = ("collection", "filter")

@@ -71,6 +71,17 @@ def list_headers(
     return (headers[:-1] if more else headers), more
 
 
+def list_ids(
+    connection: Connection, collection: int, filter: dict[str, Any] | None, after: str, limit: int
+) -> list[str]:
+    condition = filter_sql(filter)
+    statement = f"""
+        SELECT id FROM lookalike_series WHERE collection = %s AND id > %s AND ({condition.text}) ORDER BY id LIMIT %s
+    """
+    rows = connection.execute(statement, (collection, after, *condition.parameters, limit), binary=True).fetchall()
+    return [series_id for (series_id,) in rows]
+
+
 def count_series(connection: Connection, collection: int, filter: dict[str, Any]) -> int:
     condition = filter_sql(filter)
     statement = f"SELECT count(*) FROM lookalike_series WHERE collection = %s AND ({condition.text})"

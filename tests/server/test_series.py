@@ -136,6 +136,9 @@ def test_pages_cover_everything_once(db, name, monkeypatch):
     second = collection.page({"even": True}, limit=5, cursor=first.cursor)
     assert [series.id for series in first.series + second.series] == ids[::2]
     assert second.cursor is None
+    for page_series in (1, 7, 30):
+        monkeypatch.setattr("lookalike.clients.collection.MAX_PAGE_SERIES", page_series)
+        assert collection.ids() == ids
     for page_bytes in (1, 14, 29, 200):
         monkeypatch.setattr(reading, "_PAGE_BYTES", page_bytes)
         assert len(collection.page().series) < 30

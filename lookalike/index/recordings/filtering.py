@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.index.candidates import join_records
 from lookalike.index.recordings.correlator import TILE_WINDOWS, Correlator
 from lookalike.index.recordings.shelf import Shelf
 from lookalike.index.recordings.tasks import Lines, Runs, Task, cut_tiles
@@ -23,7 +22,7 @@ from lookalike.kernels.cascade import make_cascade
 from lookalike.kernels.dtw_matches import find_warped
 from lookalike.kernels.lanes import LANES
 from lookalike.kernels.pages import Pages
-from lookalike.kernels.ragged import ceiling
+from lookalike.kernels.ragged import ceiling, join_records
 from lookalike.kernels.series import Floats
 from lookalike.kernels.threads import THREADS, spread
 from lookalike.kernels.tiles import CELL, OFFSET_BITS, Tiles, pick_apart

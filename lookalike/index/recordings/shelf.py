@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from lookalike.index.segment import Roster
 from lookalike.kernels.pages import BLOCK, PAGE, PAGE_SAMPLES, Pages, encode_pages, move_pages
-from lookalike.kernels.ragged import ceiling, members_of, starts_of
+from lookalike.kernels.ragged import ceiling, join_records, members_of, starts_of
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import Slots
 
@@ -106,7 +106,7 @@ class Shelf:
             fresh = number * PAGE_SAMPLES + table["size"] > held[owner]
             table[~fresh] = self.pages.table[(self.first_page(slots[owner], channel) + number)[~fresh]]
 
-        whole = np.concatenate([self.pages.table[kept_pages], table])
+        whole = join_records([self.pages.table.compress(kept_pages), table], PAGE)
         places = len(whole) - len(table) + np.flatnonzero(fresh)
         pages, used = self._with_room(whole, places)
         for start in range(0, len(places), _PAGES_A_READ):

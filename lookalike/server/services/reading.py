@@ -37,6 +37,9 @@ def get_series(context: Context, request: GetSeries) -> Series:
 def list_series(context: Context, request: ListSeries) -> Page:
     def read(connection: Connection) -> Page:
         collection = find_collection(connection, request.collection)
+        if request.only_ids:
+            ids = reads.list_ids(connection, collection.id, request.filter, request.cursor or "", request.limit + 1)
+            return Page(ids=ids[: request.limit], cursor=ids[-2] if len(ids) > request.limit else None)
         headers, more = reads.list_headers(
             connection, collection.id, request.filter, request.cursor or "", request.limit, _PAGE_BYTES
         )
