@@ -47,7 +47,7 @@ def test_dtw_search_equals_brute_force(db, name, lengths):
 def test_euclidean_search_needs_equal_lengths(db, name):
     collection = db.create_collection(name, normalize=False)
     collection.upsert([[3, 4], [0, None], [1, 2, 3]], ["a", "gap", "long"])
-    with pytest.raises(InvalidInputError, match='holds a series of 3. Use metric "dtw"'):
+    with pytest.raises(InvalidInputError, match=r'holds a series of 3\. Use metric "dtw"'):
         collection.search([0, 0])
     assert naive.pairs(collection.search([0, 0], filter={"$id": {"$ne": "long"}})) == [(5, "a")]
     collection.upsert([np.zeros(300_000)], ["long"])
