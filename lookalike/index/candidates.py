@@ -70,6 +70,7 @@ class _Finder:
                 queries.work[:, GAVE_UP] = 0
             if scope.admitted:
                 found += self._scan(scope, np.arange(len(self._series)) if chosen is None else chosen)
+        found = [each for each in found if len(each)]
         if len(found) == 1:
             return found[0]
         # Each place was searched with the radius known at the time, so some of its candidates are now ruled out.
@@ -114,6 +115,8 @@ class _Finder:
 
     def _on_threads(self, shares: int, find: Callable[[int, Queries], Candidates]) -> list[Candidates]:
         """Each share counts its own work, but they have the radii in common: what one proves is true for all."""
+        if shares == 1:
+            return [find(0, self._queries)]
         work = np.zeros((shares, *self._queries.work.shape), np.int64)
         found = spread(lambda share: find(share, self._queries._replace(work=work[share])), range(shares))
         self._queries.work[:] += work.sum(axis=0)

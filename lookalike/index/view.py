@@ -55,7 +55,8 @@ class View:
         if small := [part for part in born if part.live < sizes.tail]:
             *full, tail = map(join, _runs([tail, *small] if tail else small, sizes.largest_segment))
             sealed += full
-            if tail.live >= sizes.tail:
+            # The remainder of a load is packed with the rest of it.
+            if tail.live >= sizes.tail or len(small) < len(born):
                 sealed, tail = [*sealed, tail], None
         tail = tail.without(died) if tail else None
         return type(self)(
