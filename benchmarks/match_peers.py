@@ -15,16 +15,16 @@ from lookalike.kernels.threads import THREADS, spread
 Peer = Callable[[np.ndarray], list[Window]]
 
 
-def scipy_scan(rows: np.ndarray, length: int) -> Peer:
-    """Overlap-add in float32, with each window's deviation cached. Short rows are joined to share a call."""
+def scipy_scan(rows: np.ndarray, length: int, dtype: type = np.float32) -> Peer:
+    """Overlap-add, with each window's deviation cached. Short rows are joined to share a call."""
     blocks = []
     for block in row_blocks(rows):
         centred = rows[block] - rows[block].mean(axis=1, keepdims=True)
         scales = np.pad(window_statistics(rows[block], length)[1], ((0, 0), (0, length - 1)))
-        blocks.append((centred.astype(np.float32).ravel(), scales.astype(np.float32).ravel()[: 1 - length]))
+        blocks.append((centred.astype(dtype).ravel(), scales.astype(dtype).ravel()[: 1 - length]))
 
     def scan(query: np.ndarray) -> list[Window]:
-        kernel = normalised(query[None, ::-1])[0]
+        kernel = normalised(query[None, ::-1], dtype)[0]
 
         def correlations(block: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
             products = oaconvolve(block[0], kernel, "valid")

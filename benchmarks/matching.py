@@ -38,6 +38,8 @@ def _ecg(server: Server, setup: Setup) -> Iterator[Row]:
     with stored(server, dataset) as transports:
         over_grpc = {"gRPC": transports["gRPC"]}
         yield from _beside_scipy(transports, dataset, 40, 10)
+        in_float64 = {"SciPy in float64": scipy_scan(rows, data.LENGTH, np.float64)}
+        yield from race_matches(over_grpc, dataset, in_float64, 20, None)
         wildboar = {
             f"wildboar `{metric}`, best match only": wildboar_scan(rows, data.LENGTH, metric)
             for metric in ("mass", "scaled_euclidean")

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from lookalike.clients.client import Client
+from lookalike.clients.grpc_polling import initialize_grpc
 from lookalike.clients.transport import Transport
 from lookalike.model.errors import InvalidInputError, UnavailableError
 from lookalike.model.local_server import DEFAULT_HOST, DEFAULT_PORT, running_server, stored_key
@@ -58,6 +59,7 @@ def _transport(url: str, key: str | None, timeout: float | None) -> Transport:
         scheme = None
     # Each is imported only when used, since starting a command should be quick.
     if scheme == "grpc":
+        initialize_grpc()
         from lookalike.clients.grpc_transport import GrpcTransport
 
         return GrpcTransport(url, key, timeout)

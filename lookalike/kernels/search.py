@@ -39,7 +39,10 @@ OVERFLOW = -1
 LEAVES_READ, CODES_READ, GAVE_UP = range(3)
 
 _CACHE_LINE = 64
-_LEAVES_AHEAD = 16
+_LEAVES_A_STEP = 32
+_LEAVES_AHEAD = 4
+# By now the radius is nearly final, and leaves are quicker read as they lie than nearest first.
+_LEAVES_IN_ORDER = 64
 _COORDINATES_AHEAD = 24  # Most leaves are ruled out by then.
 _CODES_AHEAD = 24
 
@@ -102,8 +105,8 @@ def walk_tree(sieve: Sieve, cascade: Cascade | None, tree: Tree, placed: Placed,
     """
     nodes, rows, queries = tree.children.shape[0], sieve.rows, sieve.queries
     heap = np.empty(nodes + tree.frames.shape[0], np.int64)
-    bounds, leaves = np.empty(LANES, np.float32), np.empty(_LEAVES_AHEAD, np.int64)
-    pending, group_radii = np.empty(_CODES_AHEAD + _LEAVES_AHEAD * LANES, np.int64), np.empty(sieve.quota.groups)
+    bounds, leaves = np.empty(LANES, np.float32), np.empty(_LEAVES_A_STEP + LANES, np.int64)
+    pending, group_radii = np.empty(_CODES_AHEAD + leaves.size * LANES, np.int64), np.empty(sieve.quota.groups)
     size = 0
     for query in range(queries.radii.size):
         low = high = placed.coordinates[query]
@@ -116,7 +119,7 @@ def walk_tree(sieve: Sieve, cascade: Cascade | None, tree: Tree, placed: Placed,
         while heaped:
             reach = np.float32((radius / placed.unit + slack) * (1 + SINGLE_ROUNDING))
             # The first leaves shrink the radius most, so they are read one at a time.
-            wanted, taken = min(_LEAVES_AHEAD, 1 + leaves_read // 4), 0
+            wanted, taken = min(_LEAVES_A_STEP, 1 + leaves_read // 4), 0
             while heaped and taken < wanted:
                 if bound_of(heap[0]) > reach:
                     heaped = 0
@@ -124,12 +127,28 @@ def walk_tree(sieve: Sieve, cascade: Cascade | None, tree: Tree, placed: Placed,
                 number = pop(heap, heaped)
                 heaped -= 1
                 if number < nodes:
-                    heaped = _open_node(tree, rows, number, low, high, reach, bounds, heap, heaped)
+                    near = _near_in_node(tree, number, low, high, reach, bounds)
+                    while near:
+                        lane = lowest_bit(near)
+                        near &= near - ONE_BIT
+                        leaf = tree.children[number, 0] + lane - nodes
+                        if leaf >= 0 and not rows.admitted[leaf]:
+                            continue
+                        if leaf >= 0 and leaves_read >= _LEAVES_IN_ORDER:
+                            leaves[taken] = leaf
+                            taken += 1
+                        else:
+                            push(heap, heaped, bounds[lane] - tree.box_slack[number, lane], leaf + nodes)
+                            heaped += 1
                 else:
-                    _prefetch_leaf(tree, number - nodes)
                     leaves[taken] = number - nodes
                     taken += 1
-            for leaf in leaves[:taken]:
+            for i in range(-_LEAVES_AHEAD, taken):
+                if i + _LEAVES_AHEAD < taken:
+                    _prefetch_leaf(tree, leaves[i + _LEAVES_AHEAD])
+                if i < 0:
+                    continue
+                leaf = leaves[i]
                 near = _near_in_leaf(tree, cascade, leaf, low, high, reach, rows.admitted[leaf])
                 waiting = _queue(sieve, query, leaf, near, pending, waiting)
             leaves_read += taken
@@ -162,17 +181,7 @@ def _worth_thinning(start: int, thinned: int, size: int) -> bool:
 
 
 @inline
-def _open_node(
-    tree: Tree,
-    rows: Rows,
-    node: int,
-    low: Singles,
-    high: Singles,
-    reach: float,
-    bounds: Singles,
-    heap: Slots,
-    heaped: int,
-) -> int:
+def _near_in_node(tree: Tree, node: int, low: Singles, high: Singles, reach: float, bounds: Singles) -> np.uint64:
     boxed = tree.boxes.shape[1]
     squares = filled(bounds, 0)
     for c in range(boxed):
@@ -180,17 +189,8 @@ def _open_node(
         gap = larger(larger(load(tree.boxes, edges) - high[c], low[c] - load(tree.boxes, edges + LANES)), 0)
         squares = squares + gap * gap
     limit = load(tree.box_slack, node * LANES) + reach
-    first, count = tree.children[node, 0], tree.children[node, 1]
-    near = at_most(squares, limit * limit) & first_bits(count)
     store(bounds, 0, root(squares))
-    while near:
-        lane = lowest_bit(near)
-        near &= near - ONE_BIT
-        leaf = first + lane - tree.children.shape[0]
-        if leaf < 0 or rows.admitted[leaf]:
-            push(heap, heaped, bounds[lane] - tree.box_slack[node, lane], first + lane)
-            heaped += 1
-    return heaped
+    return np.uint64(at_most(squares, limit * limit) & first_bits(tree.children[node, 1]))
 
 
 @inline

@@ -13,7 +13,6 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 
 from lookalike import NotFoundError
-from lookalike.clients import parts
 from lookalike.index.view import Sizes
 from lookalike.model import operations
 from lookalike.model.series import LoadPart
@@ -211,9 +210,9 @@ def test_only_the_servers_own_folders_are_ever_removed(new_database, start_serve
 
 
 def test_after_a_small_write_a_filter_looks_only_at_the_tail(db, name, monkeypatch, wait_until):
-    monkeypatch.setattr(parts, "_PART_SERIES", 100)
     collection = db.create_collection(name, 2)
-    collection.upsert(np.ones((205, 2)), range(205), {"on": True})
+    collection.upsert(np.ones((200, 2)), range(200), {"on": True})
+    collection.upsert(np.ones((5, 2)), range(200, 205), {"on": True})
     wait_until(lambda: not collection.info().index.merging)
     collection.search([0, 1], filter={"on": True})
     asked, learn = [], attributes.keys_in_ranges

@@ -3,8 +3,11 @@
 import base64
 import http.client
 import json
+import os
 import re
 import stat
+import subprocess
+import sys
 from urllib.parse import urlsplit
 
 import grpc
@@ -223,3 +226,9 @@ def test_a_second_server_cannot_take_the_directory_or_the_ports(server, server_d
         with pytest.raises(lookalike.UnavailableError, match=cause), running(settings):
             pass
     assert running_server(server_directory) == server.addresses
+
+
+def test_the_grpc_client_leaves_no_trace_in_the_environment_and_prints_nothing(server, server_directory):
+    code = "import os, sys, lookalike; lookalike.connect(data_dir=sys.argv[1]).collections(); print(*os.environ)"
+    output = subprocess.run([sys.executable, "-c", code, server_directory], capture_output=True, text=True, check=True)
+    assert ("GRPC_EXPERIMENTS" in output.stdout, output.stderr) == ("GRPC_EXPERIMENTS" in os.environ, "")
