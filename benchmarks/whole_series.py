@@ -1,6 +1,7 @@
 """Exact 10-NN beside FAISS and numpy: single queries, batches, filters, memory and restart."""
 
 import os
+import shutil
 import statistics
 from collections.abc import Callable, Iterator
 
@@ -31,14 +32,19 @@ _SHARES = {"0.1%": 1, "10%": 100, "90%": 900}  # of a thousand
 
 def run(setup: Setup) -> Iterator[Row]:
     count = int(SERIES * setup.scale)
-    with serving(setup.folder) as server:
-        yield from _small(server)
-        yield from _unprunable(server, data.white_noise(count))
-        yield from _prunable(server, data.random_walks(count))
-        if setup.mitdb.is_dir():
-            server.grpc.drop_collection("series")
-            yield from _prunable(server, data.ecg_windows(setup.mitdb, count))
-    with serving(setup.folder) as server:
+    trials = [
+        _small,
+        lambda server: _unprunable(server, data.white_noise(count)),
+        lambda server: _prunable(server, data.random_walks(count)),
+        *[lambda server: _prunable(server, data.ecg_windows(setup.mitdb, count))] * setup.mitdb.is_dir(),
+    ]
+    folder = setup.folder / "server"
+    for trial in trials:
+        # A new database each time, or vacuuming the last trial's rows would run beside this one.
+        shutil.rmtree(folder, ignore_errors=True)
+        with serving(folder) as server:
+            yield from trial(server)
+    with serving(folder) as server:
         seconds = server.start_seconds
         yield Row(f"restart with {count:,} series", f"{seconds:.1f} s", target=verdict("< 5 s", seconds < 5))
 
@@ -121,7 +127,6 @@ def _unprunable(server: Server, dataset: data.Dataset) -> Iterator[Row]:
     timings = race(rivals, range(100))
     Truth(series, queries[:100]).require_exact(timings["ours"].answers)
     yield faster(f"{name}, one query, gRPC", timings["ours"].seconds, "numpy's product", timings["numpy"].seconds, 1.5)
-    server.grpc.drop_collection("series")
 
 
 def _small(server: Server) -> Iterator[Row]:
@@ -136,4 +141,3 @@ def _small(server: Server) -> Iterator[Row]:
         truth.require_exact(timings["search"].answers)
         work = f"1,000 random walks, one query, {transport}"
         yield within(work, timings["search"].seconds, "a call that reads one row", timings["count"].seconds)
-    server.grpc.drop_collection("series")
