@@ -118,7 +118,8 @@ def verdict(target: str, met: bool) -> str:
 
 def faster(work: str, ours: float, peer_name: str, peer: float, target: float | None = None) -> Row:
     goal = verdict(f"≥ {target:g}×", peer / ours >= target) if target else ""
-    return Row(work, duration(ours), f"{peer_name} {duration(peer)}", f"{peer / ours:.1f}× faster", goal)
+    ratio = f"{peer / ours:.1f}× faster" if peer >= ours else f"{ours / peer:.2f}× the time"
+    return Row(work, duration(ours), f"{peer_name} {duration(peer)}", ratio, goal)
 
 
 def within(work: str, ours: float, base_name: str, base: float, target: float | None = None) -> Row:
