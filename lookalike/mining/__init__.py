@@ -1,0 +1,1 @@
+"""Profiles, motifs, discords, regimes, shapelets and clustering. Arrays in, results out."""
