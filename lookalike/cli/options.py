@@ -18,6 +18,7 @@ Filter = Annotated[str | None, typer.Option(help='Only series that pass, such as
 SeriesId = Annotated[str, typer.Argument(metavar="ID")]
 ValuesFile = Annotated[Path, typer.Argument(help=".npy, a JSON array, or a row of numbers for each sample.")]
 Channels = Annotated[list[str] | None, typer.Option(help="A channel's name. Repeat it for several.")]
+Plot = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Save a plot, as a page that works offline.")]
 
 Url = Annotated[
     str | None,

@@ -4,7 +4,10 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
+
+from lookalike.model.errors import InvalidInputError
 
 
 def printable(text: str) -> str:
@@ -24,6 +27,14 @@ def print_json(document: Any) -> None:
 
     sys.stdout.buffer.write(to_json(document, packed=False) + b"\n")
     sys.stdout.buffer.flush()
+
+
+def save_plot(result: Any, path: Path | None) -> None:
+    try:
+        if path:
+            result.plot().write_html(path)
+    except OSError as error:
+        raise InvalidInputError(f"cannot write the plot to {path}: {error.strerror}") from None
 
 
 def describe_metadata(metadata: dict[str, Any]) -> str:

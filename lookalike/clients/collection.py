@@ -3,44 +3,34 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
+from lookalike.clients.base import Ids, Json, Time
+from lookalike.clients.clustering import Clustering
 from lookalike.clients.parts import PART_BYTES, as_ids, in_pieces, load_parts
-from lookalike.clients.transport import MessageTooLargeError, Transport, request_of
+from lookalike.clients.profiling import Profiling
+from lookalike.clients.transport import MessageTooLargeError, request_of
 from lookalike.model import operations
 from lookalike.model.arrays import as_array
 from lookalike.model.collections import CollectionInfo
 from lookalike.model.errors import InvalidInputError, LimitExceededError
 from lookalike.model.limits import MAX_PAGE_SERIES
 from lookalike.model.matching import Classification, MatchResult
-from lookalike.model.operations import Answered, Asked, Operation
+from lookalike.model.operations import Asked, Operation
 from lookalike.model.recordings import Appended, AppendPart, Overview
 from lookalike.model.samples import Annotation
 from lookalike.model.search import SearchResult
 from lookalike.model.series import Changed, Page, Series, Stored, Upsert
 
-Json = dict[str, Any]
-Ids = Iterable[str] | Iterable[int]
 Annotations = Sequence[Json | Annotation]
-# Seconds, or a date, which is UTC unless it has an offset.
-Time = float | datetime | np.datetime64 | str
 
 _QUERIES_A_REQUEST = 256
 
 
-class Collection:
+class Collection(Profiling, Clustering):
     """From `Client.collection` or `Client.create_collection`. Arguments left as None take the server's defaults."""
-
-    def __init__(self, transport: Transport, name: str) -> None:
-        self.name = name
-        self._transport = transport
-
-    def __repr__(self) -> str:
-        return f"Collection({self.name!r})"
 
     def info(self) -> CollectionInfo:
         """Its settings, size and version, and the state of this server's index."""
@@ -314,9 +304,6 @@ class Collection:
         """
         own = {"query": query, "k": k, "field": field, "focus": focus, "using": using, "packed": True}
         return self._ask(operations.CLASSIFY, options | own)
-
-    def _ask(self, operation: Operation[Asked, Answered], arguments: Json) -> Answered:
-        return self._transport.ask(operation, arguments | {"collection": self.name})
 
     def _pages(self, fields: Json) -> Iterator[Page]:
         cursor = None

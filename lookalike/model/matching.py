@@ -11,6 +11,7 @@ from lookalike.model.limits import MAX_QUERY_SIZE, SHORTEST_QUERY
 from lookalike.model.samples import Annotation, Offset
 from lookalike.model.search import Match, OneQuery
 from lookalike.model.times import Rate, Time
+from lookalike.model.views import Tabular
 
 AnnotationFilter = Annotated[
     Filter, BeforeValidator(lambda given: {"label": given} if isinstance(given, str) else given, dict[str, Any] | str)
@@ -75,7 +76,7 @@ class MatchStats(Document):
     verify_ms: float = 0.0
 
 
-class MatchResult(Document):
+class MatchResult(Tabular):
     matches: list[Window] = []
     """By distance, then id, channel and offset."""
     truncated: bool = False
@@ -107,7 +108,7 @@ class Neighbour(Window):
     """Absent if it has nothing to vote with."""
 
 
-class Classification(Document):
+class Classification(Tabular):
     label: Any = None
     """The most votes; in a tie, that of the nearest neighbour. Absent if none voted."""
     votes: list[Vote] = []

@@ -1,6 +1,6 @@
 """Growing, annotating and plotting recordings."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
@@ -10,6 +10,10 @@ from lookalike.model.documents import Id
 from lookalike.model.limits import MAX_OVERVIEW_POINTS
 from lookalike.model.samples import DescribedSamples, NewAnnotation, Offset
 from lookalike.model.series import GetSeries
+from lookalike.model.views import time_index
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Append(InCollection, DescribedSamples):
@@ -55,3 +59,11 @@ class Overview(Document):
     minimum: Array
     """(buckets) for one channel, otherwise (buckets, channels). NaN where a bucket is all gap."""
     maximum: Array
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each bucket, with each channel under `minimum` and under `maximum`."""
+        import pandas as pd
+
+        index = pd.Index(self.offsets, name="offset") if self.times is None else time_index(self.times)
+        extremes = {name: pd.DataFrame(getattr(self, name), index, self.channels) for name in ("minimum", "maximum")}
+        return pd.concat(extremes, axis=1)

@@ -12,6 +12,7 @@ from lookalike.model.errors import LimitExceededError
 from lookalike.model.filters import Filter
 from lookalike.model.limits import MAX_BATCH_QUERIES, MAX_RECORDING_SAMPLES, MAX_RESULTS
 from lookalike.model.series import Reading
+from lookalike.model.views import Tabular
 
 DEFAULT_K = 10
 
@@ -128,7 +129,7 @@ class SearchStats(Document):
     verify_ms: float = 0.0
 
 
-class SearchResult(Document):
+class SearchResult(Tabular):
     matches: list[Match] = []
     """By distance, then id."""
     truncated: bool = False

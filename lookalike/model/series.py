@@ -1,15 +1,21 @@
 """Storing, reading and deleting series."""
 
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
+import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
 from lookalike.model.arrays import Array
 from lookalike.model.base import Document, InCollection, Request
 from lookalike.model.documents import ChannelNames, Id, Ids, MetadataRows, check_json
+from lookalike.model.errors import InvalidInputError
 from lookalike.model.filters import Filter
 from lookalike.model.limits import MAX_PAGE_SERIES
 from lookalike.model.samples import Annotation, DescribedSamples, Offset, Samples
+from lookalike.model.views import Tabular, sample_index
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class NewSeries(DescribedSamples):
@@ -91,6 +97,17 @@ class Series(Document):
     annotations: list[Annotation] = []
     """Those that overlap `values`."""
 
+    def to_pandas(self) -> "pd.DataFrame":
+        """A column for each channel, by time if the series has a time axis."""
+        import pandas as pd
+
+        if self.values is None:
+            raise InvalidInputError("this series was listed without its values; pass with_values=True")
+        count, times = len(self.values), self.timestamps
+        if self.rate:
+            times = (self.start or 0) + np.arange(self.offset, self.offset + count) / self.rate
+        return pd.DataFrame(self.values, sample_index(self.offset, count, times), self.channels)
+
 
 class ListSeries(Reading):
     filter: Filter | None = None
@@ -102,7 +119,9 @@ class ListSeries(Reading):
     """Fill the page's `ids`, not its `series`, which is ten times as quick."""
 
 
-class Page(Document):
+class Page(Tabular):
+    rows_field = "series"
+
     series: list[Series] = []
     """In the order of their ids. Large series make a page shorter than its limit."""
     ids: list[str] = []

@@ -4,9 +4,20 @@ from datetime import UTC, datetime
 from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
 from lookalike.model.arrays import Array
+
+# No recording's own clock runs for three years, and no date is past the year 5000.
+_NEAREST_DATE, _FURTHEST_DATE = 1e8, 1e11
+
+
+def as_dates(seconds: NDArray[Any]) -> NDArray[Any]:
+    """For people to read: datetime64 if the times are dates, and otherwise as they are."""
+    if not _NEAREST_DATE <= np.fmax.reduce(np.abs(seconds), initial=0) < _FURTHEST_DATE:
+        return seconds
+    return np.asarray(np.rint(seconds * 1e6)).astype("datetime64[us]")
 
 
 def _as_seconds(time: Any) -> Any:
