@@ -7,7 +7,8 @@ Importing this needs the `gpu` extra but no card. Each kernel compiles on first 
 from lookalike.kernels.cuda.batch import Batch
 from lookalike.kernels.cuda.device import card_name
 from lookalike.kernels.cuda.distances import distance_matrix, pair_distances
-from lookalike.kernels.cuda.profile import Neighbours, Profile, ab_join, profile_tile, self_join
+from lookalike.kernels.cuda.profile import ab_join, profile_tile, self_join
+from lookalike.kernels.neighbours import Neighbours, Profile
 
 __all__ = [
     "Batch",

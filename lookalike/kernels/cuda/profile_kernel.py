@@ -24,13 +24,11 @@ import numpy as np
 from numba import cuda
 
 from lookalike.kernels.cuda.device import DeviceArray, Kernel, device_function
+from lookalike.kernels.neighbours import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE
 
 INDEX_BITS = 20
 INDEX_MASK = 2**INDEX_BITS - 1
 NO_NEIGHBOUR = int(np.finfo(np.float64).max.view(np.int64))
-
-ABSOLUTE_TOLERANCE = 5e-7
-RELATIVE_TOLERANCE = 1e-10
 
 # Rows of `Side.terms`. A weight is the scale where normalised, and the level where raw.
 HALF_CHANGE, CENTRED_END, WEIGHT = range(3)

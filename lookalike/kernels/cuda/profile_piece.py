@@ -17,6 +17,7 @@ from lookalike.kernels.cuda.profile_kernel import (
     settle,
     sweep_kernel,
 )
+from lookalike.kernels.neighbours import ERROR_PER_STEP
 from lookalike.kernels.windows import Floats, Windows
 
 Found = tuple[Floats, NDArray[np.int64]]
@@ -39,9 +40,6 @@ _SHARED_BYTES = 48 * 1024
 ROWS_PER_WINDOW = 16
 LEAST_ROWS = 2048
 _BLOCKS_PER_MULTIPROCESSOR = 8
-
-# A step rounds several times, and among millions of cells some stray far from the typical error.
-_ERROR_PER_STEP = 16 * 2.0**-52
 
 _TASK_BYTES = 32
 _SETTLE_THREADS = 128
@@ -81,7 +79,7 @@ class Piece(NamedTuple):
         orders = (rows, columns), (columns, rows)
         launches = [(sides, upload(tasks)) for sides, tasks in zip(orders, self._tasks(), strict=True) if len(tasks)]
         # Rounding errors add up as a random walk, over a diagonal's start and its steps.
-        error = _ERROR_PER_STEP * math.sqrt(a.window + self._height())
+        error = ERROR_PER_STEP * math.sqrt(a.window + self._height())
         errors = [upload(error * other.falls.max() * own.falls) for own, other in ((a, b), (b, a))]
         distances = [cuda.device_array(windows.total, np.float64) for windows in (a, b)]
 
