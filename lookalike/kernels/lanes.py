@@ -159,6 +159,30 @@ def lane_sum(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def lane_min(_: Any, lanes: Any) -> Any:
+    """The least of lanes that hold no NaN."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        least = _call(builder, f"llvm.vector.reduce.fmin.{lanes.suffix}", lanes.vector.element, values[0])
+        least.fastmath.add("nnan")
+        return least
+
+    return lanes.element(lanes), generate
+
+
+@intrinsic
+def choose(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+    """`chosen` in each lane whose bit is set in the uint64 `mask`."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        bits = builder.trunc(values[0], ir.IntType(otherwise.count))
+        truths = builder.bitcast(bits, ir.VectorType(ir.IntType(1), otherwise.count))
+        return builder.select(truths, _as_lanes(context, builder, values[1], chosen, otherwise), values[2])
+
+    return otherwise(types.uint64, chosen, otherwise), generate
+
+
+@intrinsic
 def integer_dot(_: Any, left: Any, left_start: Any, right: Any, right_start: Any, count: Any) -> Any:
     """The exact dot product of `count` 8- or 16-bit integers, a multiple of DOT_STRIDE.
 
