@@ -11,6 +11,13 @@ from lookalike.cli.output import print_json, print_table, say
 if TYPE_CHECKING:
     from lookalike.model.collections import CollectionInfo
 
+Representation = Annotated[
+    str | None,
+    typer.Option(help="auto, svd, dft, dct, haar, chebyshev, paa, pla, sax, apca or dft-best; boxes for paths."),
+]
+Dimensions = Annotated[int | None, typer.Option(help="The coordinates kept for each series.")]
+Tree = Annotated[str | None, typer.Option(help="packed or rstar.")]
+
 app = typer.Typer(help="List, create, show or drop collections.")
 
 
@@ -54,8 +61,9 @@ def create(
         typer.Option("--normalize/--no-normalize", help="Compare shapes (the default) or raw values."),
     ] = None,
     detrend: Annotated[bool, typer.Option("--detrend", help="Remove each straight line first.")] = False,
-    representation: Annotated[str | None, typer.Option(help="auto, dft, paa, sax or svd.")] = None,
-    dimensions: Annotated[int | None, typer.Option(help="The coordinates kept for each series.")] = None,
+    representation: Representation = None,
+    dimensions: Dimensions = None,
+    tree: Tree = None,
     max_gap: Annotated[float | None, typer.Option(help="A longer jump in time, in usual steps, is a gap.")] = None,
     exist_ok: Annotated[bool, typer.Option("--exist-ok", help="Accept one with the same settings.")] = False,
     as_json: AsJson = False,
@@ -72,6 +80,7 @@ def create(
         detrend=detrend,
         representation=representation,
         dimensions=dimensions,
+        tree=tree,
         max_gap=max_gap,
         exist_ok=exist_ok,
     )

@@ -1,12 +1,14 @@
 """The filter step: from every series of a view to the few whose raw values must be read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.index.segment import Packings, Segment
+from lookalike.index.segment import Mask, Packing, Packings, Segment, count_bits, take_codes
+from lookalike.index.sifters.base import Hunt, Sifter
+from lookalike.index.sifters.means import Means
 from lookalike.kernels.candidates import CANDIDATE, Quota, thin_out_each_query
 from lookalike.kernels.cascade import QUERY_ROUNDING, Cascade, make_cascade
 from lookalike.kernels.codes import encode_queries
@@ -16,8 +18,10 @@ from lookalike.kernels.search import GAVE_UP, OVERFLOW, Queries, Rows, Sieve, sc
 from lookalike.kernels.series import Floats
 from lookalike.kernels.threads import THREADS, spread
 from lookalike.kernels.tree import Slots, place
+from lookalike.kernels.weighted import scan_weighted, weighting_of
 
 Candidates = NDArray[Any]
+Rounds = Callable[[Hunt], Iterator[Mask]]
 
 # A filter that admits this few series, or fewer than one for every two leaves, is quicker to scan.
 _FEW_SERIES = 512
@@ -37,23 +41,34 @@ class Scope(NamedTuple):
 
 
 def find_candidates(
-    scopes: Sequence[Scope], series: Floats, queries: Queries, quota: Quota, band: int | None
+    scopes: Sequence[Scope],
+    series: Floats,
+    queries: Queries,
+    quota: Quota,
+    band: int | None,
+    weights: Floats | None = None,
 ) -> Candidates:
-    """Every series that may be in the answer to a prepared query, sorted by query. A band means DTW."""
+    """Every series that may be in the answer to a prepared query, sorted by query.
+
+    A band means DTW. Weights (channels, length) are for Euclidean distance.
+    """
     if band is None or len(series) == 1:
-        return _Finder(series, queries, quota, band).find(scopes)
+        return _Finder(series, queries, quota, band, weights).find(scopes)
     found = []
     for query in range(len(series)):
         one = slice(query, query + 1)
-        found.append(_Finder(series[one], Queries._make(each[one] for each in queries), quota, band).find(scopes))
+        found.append(_Finder(series[one], Queries._make(each[one] for each in queries), quota, band, None).find(scopes))
         found[-1]["query"] = query
     return join_records(found, CANDIDATE)
 
 
 class _Finder:
-    def __init__(self, series: Floats, queries: Queries, quota: Quota, band: int | None) -> None:
+    def __init__(
+        self, series: Floats, queries: Queries, quota: Quota, band: int | None, weights: Floats | None
+    ) -> None:
         self._series, self._queries, self._quota, self._band = series, queries, quota, band
         self._codes = encode_queries(series)
+        self._weighting = None if weights is None else weighting_of(series, weights)
 
     def find(self, scopes: Sequence[Scope]) -> Candidates:
         queries, found = self._queries, []
@@ -61,7 +76,11 @@ class _Finder:
             segment, chosen = scope.segment, None
             few = max(min(_FEW_SERIES, len(segment) // 8), len(segment) // (8 * LANES))
             if segment.packings and scope.admitted > few:
-                walked = self._walk(scope, segment.packings)
+                route = self._route(segment.packings)
+                if not isinstance(route, Packing):
+                    found += [self._sift(scope, segment.packings, route, query) for query in range(len(self._series))]
+                    continue
+                walked = self._walk(scope, route)
                 if not np.count_nonzero(queries.work[:, GAVE_UP]):
                     found += walked
                     continue
@@ -73,18 +92,41 @@ class _Finder:
         found = [each for each in found if len(each)]
         if len(found) == 1:
             return found[0]
-        # Each place was searched with the radius known at the time, so some of its candidates are now ruled out.
+        return self._thinned(found)
+
+    def _thinned(self, found: list[Candidates]) -> Candidates:
+        """Each place was searched with the radius known at the time, so some of its candidates are now ruled out."""
         candidates = join_records(found, CANDIDATE)
         candidates = candidates.take(candidates["query"].argsort())
-        return candidates[: thin_out_each_query(candidates, self._quota, queries.radii)]
+        return candidates[: thin_out_each_query(candidates, self._quota, self._queries.radii)]
 
     def _cascade(self) -> Cascade | None:
         return None if self._band is None else make_cascade(self._series[0], self._series.shape[2], self._band)
 
-    def _walk(self, scope: Scope, packings: Packings) -> list[Candidates]:
-        series, slack, (representation, axes, tree) = self._series, 0.0, packings.points
+    def _route(self, packings: Packings) -> Packing | Rounds:
+        """The packed tree to walk, or what names the series to check instead."""
+        points = packings.points
+        if weighting := self._weighting:
+            return lambda hunt: Means(hunt, weighting.weights).rounds()
+        if isinstance(points, Sifter) and (self._band is None or points.warps):
+            return points.rounds
+        return points if self._band is None and isinstance(points, Packing) else packings.envelopes
+
+    def _sift(self, scope: Scope, packings: Packings, rounds: Rounds, query: int) -> Candidates:
+        one, found = slice(query, query + 1), np.zeros(0, CANDIDATE)
+        state = (self._queries.radii[one], self._queries.work[query])
+        codes = take_codes(self._codes, one)
+        for mask in rounds(
+            Hunt(self._series[query], codes, self._band, scope.rows.admitted, packings.envelopes, *state)
+        ):
+            if admitted := count_bits(mask):
+                named = Scope(scope.segment, scope.rows._replace(admitted=mask), admitted)
+                found = self._thinned([found, *self._scan(named, np.array([query]))])
+        return found
+
+    def _walk(self, scope: Scope, packing: Packing) -> list[Candidates]:
+        series, slack, (representation, axes, tree) = self._series, 0.0, packing
         if cascade := self._cascade():
-            representation, axes, tree = packings.envelopes
             series = cascade.centres[:, None] + cascade.unit * cascade.envelope[:, :, : series.shape[2]].astype(float)
             slack = QUERY_ROUNDING * cascade.unit * series[0].size ** 0.5
         series = series.reshape(len(series), -1)
@@ -109,7 +151,7 @@ class _Finder:
 
         def scan_stripe(stripe: int, queries: Queries) -> Candidates:
             span = (blocks * stripe // stripes, blocks * (stripe + 1) // stripes)
-            return self._collect(scope, queries, scan_codes, span, chosen)
+            return self._collect(scope, queries, scan_weighted if self._weighting else scan_codes, span, chosen)
 
         return self._on_threads(stripes, scan_stripe)
 
@@ -128,7 +170,7 @@ class _Finder:
         while True:
             found = np.empty(capacity, CANDIDATE)
             sieve = Sieve(scope.segment.codes, scope.rows, self._codes, queries, self._quota, found)
-            if (size := fill(sieve, self._cascade(), *arguments)) != OVERFLOW:
+            if (size := fill(sieve, self._weighting or self._cascade(), *arguments)) != OVERFLOW:
                 return found[:size]
             queries.work[:] = work
             capacity *= 8

@@ -19,14 +19,26 @@ from numpy.typing import NDArray
 
 from lookalike.index.representations import REPRESENTATIONS
 from lookalike.index.segment import Packing, Packings, Part, Segment, count_bits
+from lookalike.index.sifters.adaptive import TermsUnderMeans, TermsUnderVantages
+from lookalike.index.sifters.paths import BoxesInRStar
+from lookalike.index.sifters.points import PointsInRStar
+from lookalike.index.sifters.vantage import VantageTree
+from lookalike.index.space import Recipe
 from lookalike.index.view import View
 from lookalike.kernels.codes import Codes
+from lookalike.kernels.covers import Covers
+from lookalike.kernels.terms import Terms
 from lookalike.kernels.tree import Axes, Tree
 
 Arrays = dict[str, NDArray[Any]]
 
 # Raise this whenever the meaning of a saved array changes.
-FORMAT = 2
+FORMAT = 3
+
+# What a segment is made of, besides arrays and numbers.
+_SIFTERS: tuple[type, ...] = (BoxesInRStar, PointsInRStar, TermsUnderMeans, TermsUnderVantages)
+_TUPLES: tuple[type, ...] = (Axes, Codes, Covers, Packing, Packings, Terms, Tree, VantageTree)
+_KINDS = {kind.__name__: kind for kind in (*REPRESENTATIONS.values(), *_SIFTERS, *_TUPLES)}
 
 _MANIFEST = "manifest"
 _PREFIX = struct.Struct("<16sQ")
@@ -62,30 +74,31 @@ def load_view(folder: Path) -> View | None:
 
 
 def _save_segment(folder: Path, segment: Segment) -> None:
-    values, scales, length = segment.codes
-    facts: dict[str, Any] = {"length": length}
-    arrays: Arrays = {"keys": segment.keys, "by_key": segment.by_key, "values": values, "scales": scales}
-    for role, (representation, axes, tree) in segment.packings._asdict().items() if segment.packings else ():
-        facts[role] = {"representation": representation.name, "unit": axes.unit}
-        own = {"centre": axes.centre, "rotation": axes.rotation, **tree._asdict(), **vars(representation)}
-        arrays |= {f"{role}.{name}": array for name, array in own.items()}
-    write_arrays(folder / segment.name, facts, arrays)
+    arrays: Arrays = {}
+
+    def outline(piece: Any) -> Any:
+        if isinstance(piece, np.ndarray):
+            arrays[name := str(len(arrays))] = piece
+            return name
+        if dataclasses.is_dataclass(piece):
+            fields = [getattr(piece, field.name) for field in dataclasses.fields(piece) if field.init]
+            return [type(piece).__name__, *map(outline, fields)]
+        return [type(piece).__name__, *map(outline, piece)] if isinstance(piece, tuple) else piece
+
+    pieces = list(map(outline, (segment.keys, segment.by_key, segment.codes, segment.packings)))
+    write_arrays(folder / segment.name, {"pieces": pieces, "recipe": list(segment.recipe or ())}, arrays)
 
 
 def _load_segment(path: Path) -> Segment:
     facts, arrays = read_arrays(path)
 
-    def packing(role: str) -> Packing:
-        kind = REPRESENTATIONS[facts[role]["representation"]]
-        return Packing(
-            kind(*(arrays[f"{role}.{field.name}"] for field in dataclasses.fields(kind))),
-            Axes(arrays[f"{role}.centre"], arrays[f"{role}.rotation"], facts[role]["unit"]),
-            Tree(*(arrays[f"{role}.{name}"] for name in Tree._fields)),
-        )
+    def rebuild(outline: Any) -> Any:
+        if isinstance(outline, list):
+            return _KINDS[outline[0]](*map(rebuild, outline[1:]))
+        return arrays[outline] if isinstance(outline, str) else outline
 
-    packings = Packings(*map(packing, Packings._fields)) if "points" in facts else None
-    codes = Codes(arrays["values"], arrays["scales"], facts["length"])
-    return Segment(arrays["keys"], arrays["by_key"], codes, packings, path.name)
+    keys, by_key, codes, packings = map(rebuild, facts["pieces"])
+    return Segment(keys, by_key, codes, packings, Recipe(*facts["recipe"]) if packings else None, path.name)
 
 
 def write_arrays(path: Path, facts: dict[str, Any], arrays: Arrays) -> None:

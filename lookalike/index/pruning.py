@@ -1,28 +1,41 @@
 """How well a representation prunes, measured on a collection's own series."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lookalike.index.representations import REPRESENTATIONS, Representation
-from lookalike.kernels.series import Floats, pair_distances
+from lookalike.index.representations.base import Coordinates, all_distances
+from lookalike.kernels.series import Floats
 
-_TRIAL_QUERIES = 32
-_TRIAL_NEIGHBOURS = 10
-
-
-def all_distances(queries: Floats, rows: Floats) -> Floats:
-    query_of, row_of = np.indices((len(queries), len(rows))).reshape(2, -1)
-    return np.asarray(pair_distances(queries, rows, query_of, row_of).reshape(len(queries), len(rows)))
+TRIAL_QUERIES = 32
+TRIAL_NEIGHBOURS = 10
 
 
-def lower_bounds(representation: Representation, queries: Floats, rows: Floats) -> Floats:
-    coordinates, slack = representation.reduce(rows)
-    return np.maximum(all_distances(representation.project(queries), coordinates) - slack, 0)
+class Pruning(NamedTuple):
+    candidates: float  # a query's mean: the series whose bound is within the distance of its k-th neighbour
+    tightness: float  # the mean of bound ÷ distance
+
+
+class Trial:
+    """Searches for some series among others. Both are prepared, as (series, channels, length)."""
+
+    def __init__(self, queries: Floats, rows: Floats, k: int = TRIAL_NEIGHBOURS) -> None:
+        self._queries, self._rows = queries.reshape(len(queries), -1), rows.reshape(len(rows), -1)
+        self._distances = all_distances(self._queries, self._rows)
+        self._radii = np.sort(self._distances)[:, min(k, len(rows)) - 1, None]
+
+    def of(self, representation: Representation) -> Pruning:
+        bounds, apart = representation.lower_bounds(self._queries, self._rows), self._distances > 0
+        # Rounding may lift a perfect bound just past its distance.
+        bounds = np.minimum(bounds, self._distances)
+        tightness = float((bounds[apart] / self._distances[apart]).mean()) if apart.any() else 1.0
+        return Pruning(np.count_nonzero(bounds <= self._radii) / len(bounds), tightness)
 
 
 def best_pruning(sample: Floats, dimensions: int) -> Representation:
-    """The representation whose bound leaves the fewest candidates when held-out series are searched for."""
-    held_out = min(_TRIAL_QUERIES, len(sample) // 2)
-    fitted = [kind.fit(sample[held_out:], dimensions) for kind in REPRESENTATIONS.values()]
-    queries, rows = np.split(sample.reshape(len(sample), -1), [held_out])
-    radii = np.sort(all_distances(queries, rows))[:, min(_TRIAL_NEIGHBOURS, len(rows)) - 1, None]
-    return min(fitted, key=lambda each: np.count_nonzero(lower_bounds(each, queries, rows) <= radii))
+    """Of those that the packed tree can walk, the one that leaves the fewest candidates for held-out series."""
+    held_out = min(TRIAL_QUERIES, len(sample) // 2)
+    trial = Trial(sample[: held_out or 1], sample[held_out:])
+    kinds = [kind for kind in REPRESENTATIONS.values() if issubclass(kind, Coordinates)]
+    return min((kind.fit(sample[held_out:], dimensions) for kind in kinds), key=lambda each: trial.of(each).candidates)

@@ -35,6 +35,7 @@ class Question(NamedTuple):
     max_distance: float
     quota: Quota
     band: int | None = None  # for DTW
+    weights: Floats | None = None  # (channels, length), for Euclidean distance
 
 
 class Answers(NamedTuple, Generic[Record]):
@@ -54,7 +55,7 @@ def search(space: Space, scopes: Sequence[Scope], question: Question, fetch: Fet
     count = len(series)
     radii, work = np.full(count, question.max_distance), np.zeros((count, 3), np.int64)
     candidates = find_candidates(
-        scopes, series, Queries(question.own_keys, question.kin, radii, work), quota, question.band
+        scopes, series, Queries(question.own_keys, question.kin, radii, work), quota, question.band, question.weights
     )
     filtered = perf_counter()
 
@@ -67,7 +68,10 @@ def search(space: Space, scopes: Sequence[Scope], question: Question, fetch: Fet
         records, values = fetch(piece["key"])
         fetch_seconds += perf_counter() - before
         query_of = piece["query"].astype(np.int64)
-        distances = true_distances(series, space.prepare(values), query_of, question.band, space.normalize)
+        if question.weights is None:
+            distances = true_distances(series, space.prepare(values), query_of, question.band, space.normalize)
+        else:
+            distances = np.sqrt(((space.prepare(values) - series[query_of]) ** 2 * question.weights).sum(axis=(1, 2)))
         verified = zip(distances.tolist(), records, piece["group"].tolist(), strict=True)
         for query, hit in zip(query_of.tolist(), verified, strict=True):
             raw_reads[query] += 1
@@ -126,9 +130,8 @@ def search_aligned(
     for some in (offsets[:1], *(offsets[start : start + step] for start in range(1, len(offsets), step))):
         radius = hits[-1][0] if len(hits) == question.quota.k else question.max_distance
         own_keys, kin = question.own_keys.repeat(len(some)), question.kin.repeat(len(some))
-        steps.append(
-            search(space, scopes, Question(windows[some], own_keys, kin, radius, question.quota, question.band), fetch)
-        )
+        own = question._replace(values=windows[some], own_keys=own_keys, kin=kin, max_distance=radius)
+        steps.append(search(space, scopes, own, fetch))
         for offset, found in zip(some, steps[-1].hits, strict=True):
             for distance, record, group in found:
                 best[record[0]] = min(entry := (distance, offset, record, group), best.get(record[0], entry))

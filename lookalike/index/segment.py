@@ -7,16 +7,19 @@ about a segment's series therefore stays true, and only the mask of live slots e
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.index.representations import Representation
-from lookalike.index.space import Space
+from lookalike.index.representations.base import Coordinates
+from lookalike.index.space import Recipe, Space
 from lookalike.kernels.codes import Codes, encode_rows
 from lookalike.kernels.lanes import LANES
 from lookalike.kernels.tree import Axes, Slots, Tree
+
+if TYPE_CHECKING:
+    from lookalike.index.sifters.base import Sifter
 
 Mask = NDArray[np.uint64]
 
@@ -35,20 +38,34 @@ def unpack_mask(mask: Mask, slots: int) -> NDArray[np.bool_]:
     return np.unpackbits(mask.view(np.uint8), count=slots, bitorder="little").view(np.bool_)
 
 
+def mask_of_slots(slots: Slots, count: int) -> Mask:
+    chosen = np.zeros(count, np.bool_)
+    chosen[slots] = True
+    return pack_mask(chosen)
+
+
 def count_bits(mask: Mask) -> int:
     return int(np.bitwise_count(mask).sum())
 
 
 class Packing(NamedTuple):
-    representation: Representation
+    representation: Coordinates
     axes: Axes
     tree: Tree
+
+    @property
+    def tree_name(self) -> str:
+        return "packed"
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self.tree)
 
 
 class Packings(NamedTuple):
     """Two trees over one order of series."""
 
-    points: Packing  # in the collection's representation, which gives the order
+    points: "Packing | Sifter"  # in the collection's representation, which gives the order
     envelopes: Packing  # in segment means, the one representation that an envelope keeps its meaning in
 
 
@@ -70,25 +87,24 @@ class Roster:
         return slots[here], within[here]
 
     def mask_of(self, keys: Slots) -> Mask:
-        chosen = np.zeros(len(self), np.bool_)
-        chosen[self.slots_of(keys)[0]] = True
-        return pack_mask(chosen)
+        return mask_of_slots(self.slots_of(keys)[0], len(self))
 
 
 @dataclass(frozen=True, eq=False)
 class Segment(Roster):
     codes: Codes
     packings: Packings | None = None
+    recipe: Recipe | None = None  # what the packings were built to
     name: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @classmethod
-    def of(cls, keys: Slots, codes: Codes, packings: Packings | None = None) -> Self:
-        return cls(keys, np.argsort(keys), codes, packings)
+    def of(cls, keys: Slots, codes: Codes, packings: Packings | None = None, recipe: Recipe | None = None) -> Self:
+        return cls(keys, np.argsort(keys), codes, packings, recipe)
 
     @property
     def nbytes(self) -> int:
-        trees = [array for packing in self.packings or () for array in packing.tree]
-        return sum(array.nbytes for array in [self.keys, self.by_key, self.codes.values, self.codes.scales, *trees])
+        pieces = (self.keys, self.by_key, self.codes.values, self.codes.scales, *(self.packings or ()))
+        return sum(piece.nbytes for piece in pieces)
 
 
 class Part(NamedTuple):

@@ -1,12 +1,20 @@
 """What an index is told about its collection."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.kernels.series import Floats, detrend_rows, normalize_rows
+
+
+class Recipe(NamedTuple):
+    """The settings that a tree is built to. They change the speed, never the answer."""
+
+    representation: str
+    dimensions: int
+    tree: str
 
 
 @dataclass(frozen=True)
@@ -17,6 +25,11 @@ class Space:
     detrend: bool
     representation: str
     dimensions: int
+    tree: str = "packed"
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.representation, self.dimensions, self.tree)
 
     @property
     def size(self) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lookalike.index.packing import pack
 from lookalike.index.segment import Part, Roster, join, unpack_mask
-from lookalike.index.space import Space
+from lookalike.index.space import Recipe, Space
 from lookalike.kernels.tree import Slots
 
 # A segment is merged into smaller ones when it is at most this many times their size.
@@ -66,12 +66,12 @@ class View:
             tail if tail and tail.live else None,
         )
 
-    def due_for_merge(self, sizes: Sizes) -> list[Part]:
-        """Parts that lack a tree or are much thinned by deletes, with the parts of their size or less."""
+    def due_for_merge(self, sizes: Sizes, recipe: Recipe) -> list[Part]:
+        """Parts that lack this recipe's tree or are much thinned by deletes, with the parts of their size or less."""
         due = [
             part
             for part in reversed(self.sealed)
-            if not part.segment.packings or part.live < _LEAST_LIVE_SHARE * len(part.segment)
+            if part.segment.recipe != recipe or part.live < _LEAST_LIVE_SHARE * len(part.segment)
         ]
         chosen = next(_runs(due, sizes.largest_segment), [])
         taken, total = {part.segment for part in chosen}, sum(part.live for part in chosen)

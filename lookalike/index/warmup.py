@@ -1,18 +1,20 @@
-"""Compiling every kernel before the first query needs it."""
+"""Compiling kernels before the first query needs them: the usual ones at the start, and the rest with their trees."""
 
 import numpy as np
 
 from lookalike.index import search
-from lookalike.index.candidates import Scope
+from lookalike.index.candidates import Scope, find_candidates
 from lookalike.index.recordings import matching
 from lookalike.index.recordings.shelf import RECORDING, Arrivals, Shelf
 from lookalike.index.recordings.tasks import Lines, Question, Runs, Task
-from lookalike.index.segment import encode
+from lookalike.index.segment import Part, encode, take_codes
+from lookalike.index.sifters.base import Sifter
 from lookalike.index.space import Space
 from lookalike.index.view import merge
 from lookalike.kernels.candidates import Quota
+from lookalike.kernels.codes import decode
 from lookalike.kernels.dtw import warping_path
-from lookalike.kernels.search import Rows
+from lookalike.kernels.search import Queries, Rows
 from lookalike.kernels.tiles import Wanted
 
 _ONE = Quota(1, 1, 1)
@@ -24,6 +26,15 @@ def compile_kernels() -> None:
         _search_series(values[:, :8], band)
         _match_windows(values.ravel(), band)
     warping_path(values[:1], values[:1], 1)
+
+
+def compile_sifter(part: Part) -> None:
+    """By searching a segment that has one."""
+    segment, none = part.segment, np.zeros(0, np.int32)
+    if segment.packings and isinstance(segment.packings.points, Sifter):
+        queries = Queries(np.full(1, -1), np.zeros(1, np.int32), np.zeros(1), np.zeros((1, 3), np.int64))
+        scope = Scope(segment, Rows(segment.keys, part.alive, none, none), part.live)
+        find_candidates([scope], decode(take_codes(segment.codes, slice(1)))[0], queries, _ONE, None)
 
 
 def _search_series(values: np.ndarray, band: int | None) -> None:

@@ -83,15 +83,15 @@ def scan_codes(sieve: Sieve, cascade: Cascade | None, blocks: tuple[int, int], c
         group_radii[:] = np.inf
         radius, start, thinned, waiting = sieve.queries.radii[query], size, size, 0
         for block in range(*blocks):
-            waiting = _queue(sieve, query, block, sieve.rows.admitted[block], pending, waiting)
+            waiting = queue(sieve, query, block, sieve.rows.admitted[block], pending, waiting)
             last = block == blocks[1] - 1
             if waiting >= _CODES_AHEAD or last:
                 if size + waiting + LANES > sieve.found.size:
                     return OVERFLOW
                 size = _check(sieve, cascade, query, pending[:waiting], last, radius, group_radii, size)
                 waiting = 0
-                if last or _worth_thinning(start, thinned, size):
-                    size, radius = _thin(sieve, query, start, size, radius, group_radii)
+                if last or worth_thinning(start, thinned, size):
+                    size, radius = thin(sieve, query, start, size, radius, group_radii)
                     thinned = size
     return size
 
@@ -150,15 +150,15 @@ def walk_tree(sieve: Sieve, cascade: Cascade | None, tree: Tree, placed: Placed,
                     continue
                 leaf = leaves[i]
                 near = _near_in_leaf(tree, cascade, leaf, low, high, reach, rows.admitted[leaf])
-                waiting = _queue(sieve, query, leaf, near, pending, waiting)
+                waiting = queue(sieve, query, leaf, near, pending, waiting)
             leaves_read += taken
             if waiting >= _CODES_AHEAD or not heaped:
                 if size + waiting + LANES > sieve.found.size:
                     return OVERFLOW
                 size = _check(sieve, cascade, query, pending[:waiting], not heaped, radius, group_radii, size)
                 codes_read, waiting = codes_read + waiting, 0
-                if not heaped or _worth_thinning(start, thinned, size):
-                    size, radius = _thin(sieve, query, start, size, radius, group_radii)
+                if not heaped or worth_thinning(start, thinned, size):
+                    size, radius = thin(sieve, query, start, size, radius, group_radii)
                     thinned = size
                 if heaped and codes_read > max(patience, leaves_read * LANES // 2):
                     queries.work[query, GAVE_UP], size = 1, start
@@ -168,7 +168,7 @@ def walk_tree(sieve: Sieve, cascade: Cascade | None, tree: Tree, placed: Placed,
 
 
 @kernel
-def _thin(sieve: Sieve, query: int, start: int, size: int, radius: float, group_radii: Floats) -> tuple[int, float]:
+def thin(sieve: Sieve, query: int, start: int, size: int, radius: float, group_radii: Floats) -> tuple[int, float]:
     radius = min(radius, sieve.queries.radii[query])  # Another thread may have done better.
     kept, radius = thin_out(sieve.found[start:size], sieve.quota, radius, group_radii)
     sieve.queries.radii[query] = radius
@@ -176,7 +176,7 @@ def _thin(sieve: Sieve, query: int, start: int, size: int, radius: float, group_
 
 
 @inline
-def _worth_thinning(start: int, thinned: int, size: int) -> bool:
+def worth_thinning(start: int, thinned: int, size: int) -> bool:
     return 4 * (size - thinned) > thinned - start
 
 
@@ -226,7 +226,7 @@ def _near_in_leaf(
 
 
 @inline
-def _queue(sieve: Sieve, query: int, block: int, slots: np.uint64, pending: Slots, waiting: int) -> int:
+def queue(sieve: Sieve, query: int, block: int, slots: np.uint64, pending: Slots, waiting: int) -> int:
     channels, padded = sieve.codes.values.shape[1:]
     while slots:
         slot = block * LANES + lowest_bit(slots)
@@ -256,7 +256,7 @@ def _check(
     for slot in slots:
         if cascade is None:
             lower, upper = code_bounds(sieve.query_codes, query, sieve.codes, slot)
-            size = _keep(sieve, query, slot, lower, upper, radius, group_radii, size)
+            size = keep(sieve, query, slot, lower, upper, radius, group_radii, size)
         elif offer(cascade, _as_candidate(sieve.codes, slot, cascade), radius, slot):
             size = _keep_warped(sieve, cascade, radius, group_radii, size)
     if cascade is not None:  # noqa: SIM102 - numba drops a branch only on a test for None alone.
@@ -282,12 +282,12 @@ def _as_candidate(codes: Codes, slot: int, cascade: Cascade) -> float:
 def _keep_warped(sieve: Sieve, cascade: Cascade, radius: float, group_radii: Floats, size: int) -> int:
     for lane in range(warp_batch(cascade, radius)):
         lower, upper = cascade.bounds[0, lane], cascade.bounds[1, lane]
-        size = _keep(sieve, 0, cascade.tags[lane], lower, upper, radius, group_radii, size)
+        size = keep(sieve, 0, cascade.tags[lane], lower, upper, radius, group_radii, size)
     return size
 
 
 @inline
-def _keep(
+def keep(
     sieve: Sieve, query: int, slot: int, lower: float, upper: float, radius: float, group_radii: Floats, size: int
 ) -> int:
     if lower > radius:

@@ -84,9 +84,9 @@ def place(series: Floats, reduced: Floats, slack: Floats, axes: Axes) -> Placed:
     return Placed(coordinates, total_slack, axes.unit)
 
 
-def leaf_order(coordinates: Singles) -> Slots:
+def leaf_order(coordinates: Singles, boxed: int = BOX_COORDINATES) -> Slots:
     """An order of (series, coordinates) in which each 64, and each 64 × 64, lie close together."""
-    return np.asarray(_split_at_medians(np.ascontiguousarray(coordinates[:, :BOX_COORDINATES].T)))
+    return np.asarray(_split_at_medians(np.ascontiguousarray(coordinates[:, :boxed].T)))
 
 
 def build_tree(coordinates: Singles, slack: Singles, order: Slots, boxed: int) -> Tree:

@@ -5,14 +5,17 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from lookalike.model.base import CollectionName, Document, Request
+from lookalike.model.base import CollectionName, Document, InCollection, Request
 from lookalike.model.documents import ChannelNames
 from lookalike.model.errors import LimitExceededError
 from lookalike.model.limits import MAX_CHANNELS, MAX_DIMENSIONS, MAX_SERIES_SIZE
 
-RepresentationName = Literal["auto", "dft", "paa", "sax", "svd"]
+ReductionName = Literal["svd", "dft", "paa", "sax", "dct", "haar", "pla", "chebyshev", "apca", "dft-best"]
+RepresentationName = Literal["auto", ReductionName, "boxes"]
+TreeName = Literal["packed", "rstar"]
+Dimensions = Annotated[int, Field(ge=1, le=MAX_DIMENSIONS)]
 
-_DEFAULT_DIMENSIONS = 32
+DEFAULT_DIMENSIONS = 32
 
 
 def _name_channels(channels: Any) -> Any:
@@ -37,10 +40,11 @@ class CollectionSettings(Document):
     detrend: bool = False
     """Remove each channel's straight line before comparing."""
     representation: RepresentationName = "auto"
-    """How series are reduced for the tree. It changes the speed, never the answer."""
-    dimensions: Annotated[int, Field(ge=1, le=MAX_DIMENSIONS)] | None = None
+    """How series are reduced for the tree. It changes the speed, never the answer. `boxes` is for paths."""
+    dimensions: Dimensions | None = None
     """The coordinates kept for each series: 32, or all there are if fewer."""
-    tree: Literal["packed"] = "packed"
+    tree: TreeName = "packed"
+    """Lookalike's own R-tree, or the `rtree` package's R*-tree."""
     max_gap: Annotated[float, Field(ge=1, allow_inf_nan=False)] = 10.0
     """A jump in timestamps of more than this many usual steps is a gap."""
 
@@ -59,19 +63,36 @@ class CreateCollection(CollectionSettings, Request):
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
+        if self.representation == "boxes":
+            self.normalize &= "normalize" in self.model_fields_set
+            if self.channel_count not in (2, 3) or self.normalize or self.detrend:
+                raise ValueError("boxes are for paths: 2 or 3 channels, neither normalised nor detrended")
         if self.length is None:
-            if self.detrend or self.dimensions or self.representation != "auto":
-                raise ValueError("detrend, representation and dimensions are for a collection with a length")
+            unchosen = (self.representation, self.tree) == ("auto", "packed")
+            if self.detrend or self.dimensions or not (unchosen or self.representation == "boxes"):
+                raise ValueError(
+                    "detrend, representation and dimensions are for a collection with a length, as is tree"
+                )
             return self
+        if self.tree == "rstar" and self.representation in ("apca", "dft-best"):
+            raise ValueError(f'tree "rstar" holds points, and {self.representation} gives none: use tree "packed"')
         size = self.length * self.channel_count
         if size > MAX_SERIES_SIZE:
             raise LimitExceededError(
                 f"length × channels is {size}; the limit is {MAX_SERIES_SIZE}. Leave out length to store recordings"
             )
-        self.dimensions = self.dimensions or min(_DEFAULT_DIMENSIONS, size)
+        self.dimensions = self.dimensions or min(DEFAULT_DIMENSIONS, size)
         if self.dimensions > size:
             raise ValueError(f"dimensions is {self.dimensions}, but a series has only {size} values")
         return self
+
+
+class Reindex(InCollection):
+    """What is left out stays as it is."""
+
+    representation: RepresentationName | None = None
+    dimensions: Dimensions | None = None
+    tree: TreeName | None = None
 
 
 class IndexInfo(Document):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Generic, Protocol, TypeVar
 
+from lookalike.model.collections import CollectionSettings
 from lookalike.server.attributes import Attributes
 from lookalike.storage.catalog import CollectionRow, find_collection
 from lookalike.storage.changes import Changes, changes_since
@@ -66,12 +67,17 @@ class Replica(ABC, Generic[State]):
         collection = find_collection(connection, self.settings.name)
         if not self.is_of(collection):
             raise ReplacedError
+        self._adopt(collection.settings)
         state = self.state or self._saved_state()
         if state and state.token == collection.token:
             return state
         if state and (changes := changes_since(connection, collection, state.version, state.token)):
             return self._advanced(connection, collection, state, changes)
         return self._built(connection, collection)
+
+    def _adopt(self, settings: CollectionSettings) -> None:
+        """Only the settings of the tree ever change."""
+        self.settings = settings
 
     def _saved_state(self) -> State | None:
         return None

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from lookalike.model.collections import IndexInfo
+from lookalike.model.collections import CollectionSettings, IndexInfo
 from lookalike.model.errors import InvalidInputError, NotFoundError, UnavailableError
 from lookalike.server.process import release_free_memory
 from lookalike.server.recording_replica import RecordingReplica
@@ -42,10 +42,12 @@ class Indexes:
             return [self.recordings]
         return [self.series, self.recordings] if self.recordings.state else [self.series]
 
-    def describe(self) -> IndexInfo | None:
+    def describe(self, settings: CollectionSettings) -> IndexInfo | None:
         main, extra = (self.series or self.recordings).describe(), self.series and self.recordings.describe()
         if main and extra:
             main.bytes += extra.bytes
+        if main and self.series and settings != self.series.settings:
+            main.merging = True  # A switch on another server has not reached this one yet.
         return main
 
 

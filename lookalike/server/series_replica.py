@@ -8,7 +8,8 @@ from lookalike.index.files import load_view, save_view
 from lookalike.index.segment import Part, encode
 from lookalike.index.space import Space
 from lookalike.index.view import Sizes, View, merge
-from lookalike.model.collections import IndexInfo
+from lookalike.index.warmup import compile_sifter
+from lookalike.model.collections import CollectionSettings, IndexInfo
 from lookalike.server.replica import Replica, Result
 from lookalike.storage.catalog import CollectionRow
 from lookalike.storage.changes import Changes
@@ -22,20 +23,24 @@ _VALUES_A_READ = 1 << 20
 logger = logging.getLogger(__name__)
 
 
+def space_of(settings: CollectionSettings) -> Space:
+    assert settings.length
+    assert settings.dimensions
+    return Space(
+        settings.length,
+        settings.channel_count,
+        settings.normalize,
+        settings.detrend,
+        settings.representation,
+        settings.dimensions,
+        settings.tree,
+    )
+
+
 class SeriesReplica(Replica[View]):
     def __init__(self, database: Database, collection: CollectionRow, folder: Path) -> None:
         super().__init__(database, collection)
-        settings = self.settings
-        assert settings.length
-        assert settings.dimensions
-        self.space = Space(
-            settings.length,
-            settings.channel_count,
-            settings.normalize,
-            settings.detrend,
-            settings.representation,
-            settings.dimensions,
-        )
+        self.space = space_of(self.settings)
         # What this server's own loads have encoded, by batch, so that catching up need not read it back.
         self.staged: dict[int, list[Part]] = {}
         self._sizes, self._folder = Sizes.for_space(self.space), folder
@@ -55,9 +60,10 @@ class SeriesReplica(Replica[View]):
 
     def merge_once(self) -> bool:
         """Pack or merge some segments; return whether there were any. One thread at a time may call this."""
-        inputs = self.state.due_for_merge(self._sizes) if self.state else []
+        inputs = self.state.due_for_merge(self._sizes, self.space.recipe) if self.state else []
         if inputs:
             merged = merge(self.space, inputs)
+            compile_sifter(merged)
             with self._advancing:
                 assert self.state
                 self.state = self.state.after_merge(inputs, merged)
@@ -81,8 +87,13 @@ class SeriesReplica(Replica[View]):
             segments=len(view.parts),
             bytes=sum(part.segment.nbytes + part.alive.nbytes for part in view.parts),
             representation=packings.points.representation.name if packings else None,
-            merging=bool(view.due_for_merge(self._sizes)),
+            merging=bool(view.due_for_merge(self._sizes, self.space.recipe)),
         )
+
+    def _adopt(self, settings: CollectionSettings) -> None:
+        """Trees of the earlier recipe go on answering until their segments are packed again."""
+        super()._adopt(settings)
+        self.space = space_of(settings)
 
     def _saved_state(self) -> View | None:
         self._saved = load_view(self._folder)

@@ -57,6 +57,12 @@ def find_collection(connection: Connection, name: str, *, lock: bool = False) ->
     raise no_such_collection(name)
 
 
+def store_settings(connection: Connection, locked: CollectionRow, settings: CollectionSettings) -> None:
+    """The caller must log a change too, or no server would notice."""
+    statement = "UPDATE lookalike_collections SET settings = %s WHERE id = %s"
+    connection.execute(statement, (settings.model_dump_json(), locked.id))
+
+
 def drop_collection(connection: Connection, name: str) -> None:
     collection = find_collection(connection, name, lock=True).id
     remove_series(connection, "collection = %s", collection)

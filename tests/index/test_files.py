@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 
@@ -10,23 +12,26 @@ from lookalike.index.view import View, merge
 from tests import shapes
 
 
-def a_view(representation="svd"):
-    space = Space(16, 1, True, False, representation, 4)
+def a_view(representation="svd", tree="packed"):
+    space = Space(16, 1, True, False, representation, 4, tree)
     values = shapes.make("walks", np.random.default_rng(0), 200, 16)
     sealed = merge(space, [encode(space, np.arange(190), values[:190])]).without(np.array([3, 4]))
     return View(7, 99, (sealed,), encode(space, np.arange(190, 200), values[190:]))
 
 
-@pytest.mark.parametrize("representation", REPRESENTATIONS)
-def test_a_view_comes_back_as_it_was(tmp_path, representation):
-    view = a_view(representation)
+def contents(piece):
+    if dataclasses.is_dataclass(piece):
+        return type(piece), [contents(getattr(piece, field.name)) for field in dataclasses.fields(piece) if field.init]
+    return (type(piece), list(map(contents, piece))) if isinstance(piece, tuple) else piece
+
+
+@pytest.mark.parametrize("recipe", [*zip(REPRESENTATIONS), ("sax", "rstar")], ids=" ".join)
+def test_a_view_comes_back_as_it_was(tmp_path, recipe):
+    view = a_view(*recipe)
     save_view(tmp_path, view)
     loaded = load_view(tmp_path)
     assert (loaded.version, loaded.token, loaded.tail.live, loaded.sealed[0].live) == (7, 99, 10, 188)
-    before, after = (each.sealed[0].segment for each in (view, loaded))
-    for one, other in zip(after.packings, before.packings, strict=True):
-        np.testing.assert_equal((vars(one.representation), one[1:]), (vars(other.representation), other[1:]))
-    np.testing.assert_equal((after.keys, after.codes), (before.keys, before.codes))
+    np.testing.assert_equal(contents(loaded.sealed[0].segment), contents(view.sealed[0].segment))
 
 
 @pytest.mark.parametrize("damage", ["flip", "truncate", "empty", "remove"])

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from lookalike.index import candidates
+from lookalike.index import candidates, rstar
 from lookalike.index import search as searching
 from lookalike.index.candidates import Scope
 from lookalike.index.files import load_view, save_view
@@ -22,7 +22,19 @@ NONE = np.zeros(0, np.int32)
 NO_KEYS = np.zeros(0, np.int64)
 
 
-def ask(space, parts, values, queries, k=10, max_distance=np.inf, per_group=None, groups=1, admitted=None, band=None):
+def ask(
+    space,
+    parts,
+    values,
+    queries,
+    k=10,
+    max_distance=np.inf,
+    per_group=None,
+    groups=1,
+    admitted=None,
+    band=None,
+    weights=None,
+):
     """Series number n has the key n and is in group n % groups."""
     scopes = []
     for segment, alive, _ in parts:
@@ -30,7 +42,9 @@ def ask(space, parts, values, queries, k=10, max_distance=np.inf, per_group=None
         column = (segment.keys % groups).astype(np.int32) if per_group else NONE
         scopes.append(Scope(segment, Rows(segment.keys, mask, column, NONE), count_bits(mask)))
     quota = Quota(k, per_group or k, groups)
-    question = Question(queries, np.full(len(queries), -1), np.zeros(len(queries), np.int32), max_distance, quota, band)
+    question = Question(
+        queries, np.full(len(queries), -1), np.zeros(len(queries), np.int32), max_distance, quota, band, weights
+    )
     return search(space, scopes, question, lambda keys: ([(key,) for key in keys.tolist()], values[keys]))
 
 
@@ -41,6 +55,8 @@ def assert_exact(space, parts, values, keys, queries, groups=1, **options):
     answers = ask(space, parts, values, queries, groups=groups, **options)
     for query, hits in zip(queries, answers.hits, strict=True):
         distances = naive.distances(prepare(query), stored, options.get("band"))
+        if options.get("weights") is not None:
+            distances = np.sqrt((options["weights"].T * (stored - prepare(query)) ** 2).sum(axis=(1, 2)))
         truth = dict(zip(keys.tolist(), distances, strict=True))
         expected = naive.select(
             [(distance, key) for key, distance in truth.items()],
@@ -58,14 +74,18 @@ def packed(space, values):
     return [merge(space, [encode(space, np.arange(len(values)), values)])]
 
 
-@pytest.mark.parametrize("representation", REPRESENTATIONS)
+RECIPES = [*((name, "packed") for name in REPRESENTATIONS), ("svd", "rstar"), ("sax", "rstar")]
+SIFTED = [("apca", "packed"), ("dft-best", "packed"), ("boxes", "rstar"), ("haar", "rstar")]
+
+
+@pytest.mark.parametrize(("representation", "tree"), RECIPES)
 @pytest.mark.parametrize("normalize", [True, False])
 @pytest.mark.parametrize("kind", shapes.KINDS)
-def test_search_equals_brute_force_at_any_scale_and_offset(representation, normalize, kind):
+def test_search_equals_brute_force_at_any_scale_and_offset(representation, tree, normalize, kind):
     rng = np.random.default_rng(0)
     for scale, offset in [(1, 0), (1, 1e8), (1e-60, 0), (1e60, 1e72)]:
         length, channels = int(rng.integers(3, 70)), int(rng.integers(1, 4))
-        space = Space(length, channels, normalize, False, representation, int(rng.integers(1, length + 1)))
+        space = Space(length, channels, normalize, False, representation, int(rng.integers(1, length + 1)), tree)
         values = shapes.make(kind, rng, 405, length, channels) * scale + offset
         queries = np.concatenate([values[398:], values[:1] * 1e9, values[:1] * 0])
         assert_exact(space, packed(space, values[:400]), values, np.arange(400), queries, k=int(rng.integers(1, 15)))
@@ -83,6 +103,61 @@ def test_dtw_search_equals_brute_force_at_any_scale_and_offset(normalize, kind):
         queries = np.concatenate([values[399:], values[:1] * 1e9, values[:1] * 0])
         options = {"k": int(rng.integers(1, 15)), "band": int(rng.choice([1, 3, 20, 200]))}
         assert_exact(space, parts, values, np.arange(400), queries, **options)
+
+
+@pytest.mark.parametrize(("representation", "tree"), SIFTED)
+def test_other_indexes_prune_and_take_every_option(representation, tree):
+    rng = np.random.default_rng(4)
+    space = Space(24, 2, False, False, representation, 24, tree)
+    values = shapes.make("walks", rng, 6002, 24, 2) + rng.normal(size=(6002, 1, 2)) * 30 + 1e6
+    parts = [
+        packed(space, values[:5900])[0].without(np.arange(100)),
+        encode(space, np.arange(5900, 6000), values[5900:6000]),
+    ]
+    exact = partial(assert_exact, space, parts, values, np.arange(100, 6000), values[6000:])
+    assert max(exact().codes_read) < 100 + 600
+    assert max(exact(band=3).codes_read) < 100 + 1500
+    exact(k=2500)
+    exact(k=10_000, max_distance=60.0)
+    exact(k=30, per_group=2, groups=7)
+    exact(admitted=np.flatnonzero(values[:6000, 0, 0] > 1e6 + 25))
+    exact(weights=rng.random((2, 24)))
+
+
+def test_an_r_star_tree_in_several_shards_gives_the_same_answers(monkeypatch):
+    monkeypatch.setattr(rstar, "_BOXES_A_TREE", 700)
+    values = shapes.make("walks", np.random.default_rng(5), 2003, 16, 2)
+    for representation in ("dct", "boxes"):
+        space = Space(16, 2, False, False, representation, 8, "rstar")
+        assert_exact(space, packed(space, values[:2000]), values, np.arange(2000), values[2000:], k=100)
+
+
+@pytest.mark.parametrize("normalize", [True, False])
+@pytest.mark.parametrize("kind", shapes.KINDS)
+def test_weighted_search_equals_brute_force_at_any_scale_and_offset(normalize, kind):
+    rng = np.random.default_rng(0)
+    for scale, offset, heaviest in [(1, 0, 1), (1, 1e8, 1), (1e-60, 0, 1e-40), (1e60, 1e72, 1), (1e-3, 0, 1e-3)]:
+        length, channels = int(rng.integers(3, 90)), int(rng.integers(1, 4))
+        space = Space(length, channels, normalize, False, "svd", 2)
+        values = shapes.make(kind, rng, 403, length, channels) * scale + offset
+        parts = [*packed(space, values[:300]), encode(space, np.arange(300, 400), values[300:400])]
+        queries = np.concatenate([values[399:], values[:1] * 1e9, values[:1] * 0])
+        spread, zone = rng.random((channels, length)), np.zeros((channels, length))
+        zone[-1, length // 3 :] = 1
+        for weights in (spread, spread**20, zone, zone * (spread > 0.3) + zone * 1e-9):
+            options = {"k": int(rng.integers(1, 15)), "weights": weights * heaviest}
+            assert_exact(space, parts, values, np.arange(400), queries, **options)
+
+
+def test_weighted_search_prunes():
+    space = Space(128, 1, True, False, "auto", 32)
+    values = shapes.make("walks", np.random.default_rng(1), 10_003, 128)
+    weights = 50.0 * (np.abs(np.arange(128) - 60) < 25)[None]
+    answers = assert_exact(
+        space, packed(space, values[:10_000]), values, np.arange(10_000), values[10_000:], weights=weights
+    )
+    assert max(answers.codes_read) < 2000
+    assert max(answers.raw_reads) < 50
 
 
 def test_dtw_search_prunes():
@@ -110,7 +185,7 @@ def test_search_equals_brute_force_after_any_run_of_writes_merges_and_restarts(s
                 died = np.flatnonzero(rng.random(written) < rng.choice([0.02, 0.4, 1], p=[0.5, 0.4, 0.1]))
                 view = view.advanced(version, version, [], died, sizes)
                 live -= set(died.tolist())
-            case "begin merge" if inputs := view.due_for_merge(sizes):
+            case "begin merge" if inputs := view.due_for_merge(sizes, space.recipe):
                 under_way = inputs, merge(space, inputs)
             case "end merge" if under_way:
                 view, under_way = view.after_merge(*under_way), None
@@ -132,7 +207,7 @@ def test_segments_stay_few_under_a_stream_of_writes():
     values = shapes.make("walks", np.random.default_rng(0), 5000, 8)
     for keys in np.arange(5000).reshape(-1, 10):
         view = view.advanced(0, 0, [encode(space, keys, values[keys])], NO_KEYS, sizes)
-        while inputs := view.due_for_merge(sizes):
+        while inputs := view.due_for_merge(sizes, space.recipe):
             view = view.after_merge(inputs, merge(space, inputs))
         assert len(view.parts) <= 5
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from lookalike.index.representations.base import Representation
+from lookalike.index.representations.base import Coordinates
 from lookalike.index.representations.paa import Paa
 from lookalike.kernels.series import Floats
 
@@ -18,7 +18,7 @@ def gaussian_breakpoints(alphabet: int) -> Floats:
 
 
 @dataclass(frozen=True)
-class Sax(Representation):
+class Sax(Coordinates):
     """A series' coordinates are the middles of its letters, and its slack is how far it lies from them.
 
     The first and last letters have no middle. As in MINDIST, all that lies beyond an outer breakpoint

@@ -1,11 +1,14 @@
 """Creating, describing and dropping collections."""
 
+from lookalike.index.space import Recipe
 from lookalike.model.base import Empty, InCollection
-from lookalike.model.collections import CollectionInfo, CollectionList, CollectionSettings, CreateCollection
+from lookalike.model.collections import CollectionInfo, CollectionList, CollectionSettings, CreateCollection, Reindex
 from lookalike.model.documents import dump_json, quoted
 from lookalike.model.errors import AlreadyExistsError
 from lookalike.server.context import Context
 from lookalike.storage import catalog
+from lookalike.storage.changes import log_change
+from lookalike.storage.keys import NO_KEYS
 
 
 def create_collection(context: Context, request: CreateCollection) -> CollectionInfo:
@@ -17,12 +20,31 @@ def create_collection(context: Context, request: CreateCollection) -> Collection
         differences = [
             f"{name} {dump_json(value).decode()}"
             for name, value in collection.settings
-            if value != getattr(settings, name)
+            if value != getattr(settings, name) and name not in _left_open(settings)
         ]
         if differences or not request.exist_ok:
             how = f", with {' and '.join(differences)}" if differences else ""
             raise AlreadyExistsError(f"collection {quoted(settings.name)} exists already{how}")
     return _describe(context, collection)
+
+
+def _left_open(settings: CollectionSettings) -> list[str]:
+    """The tree's settings that are at their defaults. They accept whatever a collection has been switched to."""
+    plain = CreateCollection(name=settings.name, length=settings.length, channels=settings.channels)
+    return [name for name in Recipe._fields if getattr(settings, name) == getattr(plain, name)]
+
+
+def reindex(context: Context, request: Reindex) -> CollectionInfo:
+    given = request.model_dump(include=set(Recipe._fields), exclude_none=True)
+    with context.database.transaction() as connection:
+        locked = catalog.find_collection(connection, request.collection, lock=True)
+        checked = CreateCollection.parse(locked.settings.model_dump() | given)
+        settings = CollectionSettings(**checked.model_dump(exclude={"exist_ok"}))
+        if settings != locked.settings:
+            catalog.store_settings(connection, locked, settings)
+            log_change(connection, locked, None, 0, NO_KEYS)
+    context.replicas.changed(request.collection)
+    return get_collection(context, request)
 
 
 def list_collections(context: Context, request: Empty) -> CollectionList:
@@ -42,9 +64,10 @@ def drop_collection(context: Context, request: InCollection) -> Empty:
 
 
 def _describe(context: Context, collection: catalog.CollectionRow) -> CollectionInfo:
+    index = context.replicas.of(collection).describe(collection.settings)
     return CollectionInfo(
         **collection.settings.model_dump(),
         count=collection.size,
         version=collection.version,
-        index=context.replicas.of(collection).describe(),
+        index=index,
     )

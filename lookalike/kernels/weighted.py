@@ -1,0 +1,106 @@
+"""Bounds on a distance in which each sample has a weight: from a tree of segment means, and from the codes."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lookalike.kernels.codes import NEGLIGIBLE, Codes
+from lookalike.kernels.jit import inline, kernel, minus
+from lookalike.kernels.lanes import LANES, at_most, filled, larger, load, root, store
+from lookalike.kernels.search import CODES_READ, OVERFLOW, Sieve, keep, queue, thin, worth_thinning
+from lookalike.kernels.series import Floats
+from lookalike.kernels.tree import Singles, Slots, Tree
+
+_CODES_AHEAD = 24
+_ROUNDING = 1e-10
+
+
+class Weighting(NamedTuple):
+    queries: Floats  # prepared: (queries, channels, length)
+    weights: Floats  # (channels, length)
+    spans: Slots  # (channels, 2): outside these, every weight is zero
+    roots: Floats  # (channels, 2): of the largest weight, and of the weights' sum
+
+
+def weighting_of(queries: Floats, weights: Floats) -> Weighting:
+    spans = np.stack([(weights > 0).argmax(axis=1), weights.shape[1] - (weights[:, ::-1] > 0).argmax(axis=1)], axis=1)
+    spans[~weights.any(axis=1)] = 0
+    return Weighting(queries, weights, spans, np.sqrt(np.stack([weights.max(axis=1), weights.sum(axis=1)], axis=1)))
+
+
+@kernel
+def distances_to_leaves(tree: Tree, point: Singles, weights: Singles) -> Singles:
+    """To the box of each leaf, less its slack. The weights are at most 1, so they cannot add to the slack."""
+    nodes, boxed, leaves = tree.boxes.shape[0], tree.boxes.shape[1], tree.frames.shape[0]
+    parents = -(-leaves // LANES)
+    bounds = np.empty(parents * LANES, np.float32)
+    for node in range(nodes - parents, nodes):
+        squares = filled(bounds, 0)
+        for c in range(boxed):
+            edges = (node * boxed + c) * 2 * LANES
+            gap = larger(larger(load(tree.boxes, edges) - point[c], point[c] - load(tree.boxes, edges + LANES)), 0)
+            squares = squares + gap * gap * weights[c]
+        store(bounds, (node - nodes + parents) * LANES, root(squares) - load(tree.box_slack, node * LANES))
+    return bounds[:leaves]
+
+
+@kernel
+def sift_leaves(
+    tree: Tree, point: Singles, weights: Singles, leaves: Slots, admitted: NDArray[np.uint64], reach: np.float32
+) -> NDArray[np.uint64]:
+    """The mask of the admitted series in these leaves that are within reach."""
+    near, dimensions = np.zeros(admitted.size, np.uint64), tree.coefficients.shape[1]
+    for leaf in leaves:
+        squares, step = filled(point, 0), tree.frames[leaf, 0]
+        for c in range(dimensions):
+            if weights[c]:
+                coordinates = load(tree.coefficients, (leaf * dimensions + c) * LANES) * step
+                gap = (point[c] - tree.frames[leaf, 2 + c]) - coordinates
+                squares = squares + gap * gap * weights[c]
+        limits = load(tree.slack, leaf * LANES) + reach
+        near[leaf] = at_most(squares, limits * limits) & admitted[leaf]
+    return near
+
+
+@kernel
+def scan_weighted(sieve: Sieve, weighting: Weighting, blocks: tuple[int, int], chosen: Slots) -> int:
+    """As `scan_codes`. It is a kernel of its own so that the others need not be compiled again for weights."""
+    pending, group_radii = np.empty(_CODES_AHEAD + LANES, np.int64), np.empty(sieve.quota.groups)
+    size = 0
+    for query in chosen:
+        group_radii[:] = np.inf
+        radius, start, thinned, waiting = sieve.queries.radii[query], size, size, 0
+        for block in range(*blocks):
+            waiting = queue(sieve, query, block, sieve.rows.admitted[block], pending, waiting)
+            last = block == blocks[1] - 1
+            if waiting >= _CODES_AHEAD or last:
+                if size + waiting > sieve.found.size:
+                    return OVERFLOW
+                for slot in pending[:waiting]:
+                    lower, upper = _weighted_bounds(weighting, query, sieve.codes, slot)
+                    size = keep(sieve, query, slot, lower, upper, radius, group_radii, size)
+                sieve.queries.work[query, CODES_READ] += waiting
+                waiting = 0
+                if last or worth_thinning(start, thinned, size):
+                    size, radius = thin(sieve, query, start, size, radius, group_radii)
+                    thinned = size
+    return size
+
+
+@inline
+def _weighted_bounds(weighting: Weighting, query: int, codes: Codes, slot: int) -> tuple[float, float]:
+    squared = error = 0.0
+    for channel in range(codes.scales.shape[1]):
+        scale, span = codes.scales[slot, channel], slice(weighting.spans[channel, 0], weighting.spans[channel, 1])
+        code, values = codes.values[slot, channel, span], weighting.queries[query, channel, span]
+        weights, origin, step = weighting.weights[channel, span], scale.origin, scale.step
+        for i in range(values.size):
+            difference = minus(values[i], origin) - step * code[i]
+            squared += difference * difference * weights[i]
+        # The error's norm is known, and no value is out by more than half a step.
+        error += (step * min(scale.error * weighting.roots[channel, 0], 0.500001 * weighting.roots[channel, 1])) ** 2
+    distance = math.sqrt(squared)
+    margin = math.sqrt(error) + _ROUNDING * distance + NEGLIGIBLE
+    return distance - margin, distance + margin
