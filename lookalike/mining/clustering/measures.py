@@ -1,0 +1,116 @@
+"""Distances between the series of pools, cut into tasks. Every listed pair goes through `pair_block`."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lookalike.kernels.dtw import pair_dtw
+from lookalike.kernels.elastic import WARP, pair_elastic
+from lookalike.kernels.lanes import LANES
+from lookalike.kernels.ragged import Pool, Slots, starts_of
+from lookalike.kernels.series import Floats
+from lookalike.mining.clustering.correlating import shape_distances
+from lookalike.mining.execution import Run
+
+# Work is counted in cells of float32 DTW, of which a core fills some 20 million in a millisecond.
+TASK_WORK = 1 << 28
+_WORK_A_PAIR = 1000
+_WORK_A_VALUE = 30
+_WORK_A_TRANSFORMED_VALUE = 400
+_WORK_A_FENCED_CELL = {"dtw": 2, "msm": 4}
+
+
+class Measure(NamedTuple):
+    kind: str  # dtw, msm or shape. Euclidean distance is DTW with no band to move in.
+    band: int = 0
+    cost: float = 0.0  # of a split or a merge
+
+    def cells(self, shortest: int, longest: int) -> int:
+        """In the largest table that a pair may need."""
+        return longest * min(2 * self.band + 1 + longest - shortest, longest)
+
+    def work(self, *pools: Pool) -> int:
+        """For a usual pair. Series of unequal lengths share a table with longer ones, so they count as long."""
+        lengths = np.concatenate([pool.lengths[:: 1 + pool.size // 1000] for pool in pools])
+        short, long, channels = int(lengths.min()), int(lengths.max()), pools[0].channels
+        if self.kind == "shape":
+            return _WORK_A_PAIR + _WORK_A_TRANSFORMED_VALUE * long * channels
+        factor = 1 if self.kind == "dtw" and short == long else _WORK_A_FENCED_CELL[self.kind]
+        return _WORK_A_PAIR + (factor * self.cells(short, long) + _WORK_A_VALUE * long) * channels
+
+
+def default_band(lengths: Slots) -> int:
+    return math.ceil(np.median(lengths) / 10)
+
+
+def pair_block(measure: Measure, left: Pool, right: Pool, firsts: Slots, seconds: Slots) -> Floats:
+    """The distance from each of `firsts` in the left pool to its fellow of `seconds` in the right."""
+    if measure.kind == "shape":
+        return shape_distances(left, right, firsts, seconds)
+    even = left.even and right.even
+    if even and measure.kind == "dtw":
+        return np.asarray(pair_dtw(left.block, right.block, firsts, seconds, measure.band))
+    order = slice(None) if even else like_lengths_together(left.lengths[firsts], right.lengths[seconds])
+    cost, distances = measure.cost if measure.kind == "msm" else WARP, np.empty(len(firsts))
+    distances[order] = pair_elastic(left, right, firsts[order], seconds[order], measure.band, cost)
+    return distances
+
+
+def like_lengths_together(one: Slots, other: Slots) -> Slots:
+    return np.lexsort((other, np.floor(8 * np.log2(one))))
+
+
+def pairs_a_task(work: int) -> int:
+    return max(1, TASK_WORK // work // LANES) * LANES
+
+
+def listed(measure: Measure, pool: Pool, firsts: Slots, seconds: Slots, run: Run) -> Floats:
+    shared, step = run.executor.share(pool), pairs_a_task(measure.work(pool))
+    starts = range(0, len(firsts), step)
+    tasks = ((measure, shared, shared, firsts[at : at + step], seconds[at : at + step]) for at in starts)
+    return np.concatenate([np.zeros(0), *run.map(pair_block, tasks, len(starts))])
+
+
+def square(measure: Measure, pool: Pool, run: Run) -> NDArray[Any]:
+    """Between all of a pool's series, in its own precision."""
+    matrix, pairs = np.zeros((pool.size, pool.size), pool.values.dtype), pool.size * (pool.size - 1) // 2
+    # With the series in order of length, the pairs of a task are alike.
+    order = np.argsort(pool.lengths, kind="stable")
+    shared, step = run.executor.share(pool.take(order)), pairs_a_task(measure.work(pool))
+    starts = range(0, pairs, step)
+    tasks = ((measure, shared, at, min(at + step, pairs)) for at in starts)
+    for firsts, seconds, distances in run.map(_triangle_block, tasks, len(starts)):
+        rows, columns = order[firsts], order[seconds]
+        matrix[rows, columns] = matrix[columns, rows] = distances
+    return matrix
+
+
+def rows_to(measure: Measure, queries: Pool, references: Pool, run: Run) -> Iterator[Floats]:
+    """(queries, references), a few rows at a time."""
+    shared = run.executor.share(references)
+    step = -(-pairs_a_task(measure.work(queries, references)) // references.size)
+    starts = range(0, queries.size, step)
+    tasks = ((measure, queries.take(np.arange(at, min(at + step, queries.size))), shared) for at in starts)
+    return run.map(_cross_block, tasks, len(starts))
+
+
+def nearest_of_few(measure: Measure, queries: Pool, references: Pool, run: Run) -> tuple[Slots, Floats]:
+    found = [(rows.argmin(axis=1), rows.min(axis=1)) for rows in rows_to(measure, queries, references, run)]
+    nearest, distances = map(np.concatenate, zip(*found, strict=True))
+    return nearest, distances
+
+
+def _triangle_block(measure: Measure, pool: Pool, start: int, stop: int) -> tuple[Slots, Slots, Floats]:
+    """A range of the pairs below the diagonal, counted row by row."""
+    pairs, row_starts = np.arange(start, stop), starts_of(np.arange(pool.size))
+    firsts = np.searchsorted(row_starts, pairs, side="right") - 1
+    seconds = pairs - row_starts[firsts]
+    return firsts, seconds, pair_block(measure, pool, pool, firsts, seconds)
+
+
+def _cross_block(measure: Measure, queries: Pool, references: Pool) -> Floats:
+    firsts, seconds = np.arange(queries.size).repeat(references.size), np.tile(np.arange(references.size), queries.size)
+    return pair_block(measure, queries, references, firsts, seconds).reshape(queries.size, -1)

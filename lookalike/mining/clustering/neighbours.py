@@ -1,0 +1,77 @@
+"""Nearest neighbours under DTW: through the search's cascade for equal lengths, and else from every pair."""
+
+import numpy as np
+
+from lookalike.kernels.lanes import LANES
+from lookalike.kernels.nearest import Leaves, nearest_in_leaves
+from lookalike.kernels.ragged import Pool, Slots
+from lookalike.kernels.series import Floats
+from lookalike.kernels.tree import Singles, leaf_order
+from lookalike.mining.clustering.measures import TASK_WORK, Measure, nearest_of_few, square
+from lookalike.mining.execution import Run
+
+_SEGMENTS = 32
+_ORDERING_COORDINATES = 16
+_ORDERING_SAMPLE = 2000
+_LEAVES_TO_ASSIGN = 32
+# About one series in this many gets past the bounds.
+_USUAL_PRUNING = 4
+_ROWS_A_SORT = 256
+
+
+def neighbour_graph(measure: Measure, pool: Pool, count: int, run: Run) -> tuple[Slots, Floats]:
+    """Each series' exact `count` nearest others, nearest first, and their distances."""
+    if pool.even:
+        found, distances = _search(measure, pool, pool, count + 1, pool.size, run)
+    else:
+        matrix = square(measure, pool, run)
+        starts = range(0, pool.size, _ROWS_A_SORT)
+        pieces = run.map(_least_in_rows, ((matrix[at : at + _ROWS_A_SORT], count + 1) for at in starts))
+        found, distances = map(np.concatenate, zip(*pieces, strict=True))
+    # Among many at distance 0, a series may not have found itself. It then gives up its last.
+    others = found != np.arange(pool.size)[:, None]
+    others[others.all(axis=1), -1] = False
+    return found[others].reshape(pool.size, count), distances[others].reshape(pool.size, count)
+
+
+def nearest(measure: Measure, queries: Pool, references: Pool, run: Run) -> Slots:
+    """Among many references, it is the nearest in the query's 32 nearest leaves."""
+    searchable = measure.kind == "dtw" and measure.band and references.size > LANES and references.even
+    if not searchable:
+        return nearest_of_few(measure, queries, references, run)[0]
+    found, alike = np.empty(queries.size, np.int64), queries.lengths == references.lengths[0]
+    if alike.any():
+        some = queries if alike.all() else queries.take(np.flatnonzero(alike))
+        found[alike] = _search(measure, some, references, 1, _LEAVES_TO_ASSIGN, run)[0][:, 0]
+    if not alike.all():
+        found[~alike] = nearest_of_few(measure, queries.take(np.flatnonzero(~alike)), references, run)[0]
+    return found
+
+
+def _search(
+    measure: Measure, queries: Pool, references: Pool, count: int, patience: int, run: Run
+) -> tuple[Slots, Floats]:
+    leaves = run.executor.share(_into_leaves(references.block))
+    step = 1 + _USUAL_PRUNING * TASK_WORK // (measure.work(references) * min(references.size, patience * LANES))
+    starts, block = range(0, queries.size, step), queries.block
+    tasks = ((leaves, block[at : at + step], measure.band, count, patience) for at in starts)
+    found, distances = map(np.concatenate, zip(*run.map(nearest_in_leaves, tasks, len(starts)), strict=True))
+    return found, distances
+
+
+def _into_leaves(series: Singles) -> Leaves:
+    count, _, length = series.shape
+    edges = np.arange(min(_SEGMENTS, length) + 1) * length // min(_SEGMENTS, length)
+    sums = (np.add.reduceat(series, edges[:-1], axis=2, dtype=np.float64) / np.sqrt(np.diff(edges))).reshape(count, -1)
+    # The order matters only to speed, so a few principal axes of a few series will do.
+    coarse = sums[:, :: 1 + sums.shape[1] // 256]
+    some = coarse[:: 1 + count // _ORDERING_SAMPLE]
+    axes = np.linalg.svd(some - some.mean(axis=0), full_matrices=False)[2][:_ORDERING_COORDINATES]
+    order = leaf_order((coarse @ axes.T).astype(np.float32))
+    by_leaf = sums[np.pad(order, (0, -count % LANES), "edge")].reshape(-1, LANES, sums.shape[1]).astype(np.float32)
+    return Leaves(series[order], order, edges, np.ascontiguousarray(by_leaf.mT), by_leaf.mean(axis=1))
+
+
+def _least_in_rows(rows: Singles, count: int) -> tuple[Slots, Floats]:
+    found = np.argsort(rows, axis=1, kind="stable")[:, :count]
+    return found, np.take_along_axis(rows, found, axis=1).astype(np.float64)
