@@ -1,0 +1,82 @@
+"""Starting, loading and trying out a monitor of whichever kind its options call for."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lookalike.mining.streams.monitor import FORMAT, Monitor, Saved
+from lookalike.mining.streams.results import Backtest, Calibration
+from lookalike.mining.streams.watch import Watch
+from lookalike.model.errors import InvalidInputError
+from lookalike.model.stream_options import CalibrationOptions, MonitorOptions, WatchOptions
+
+_KINDS: tuple[type[Monitor[Any]], ...] = (Watch,)
+
+
+def check(options: MonitorOptions, channels: int, timed: bool = True) -> None:
+    """Whether a monitor can follow a series of so many channels, with a time axis or without."""
+    if isinstance(options, WatchOptions) and options.max_distance is None:
+        raise InvalidInputError("a watch needs max_distance; a calibration can suggest one")
+    if getattr(options, "last_seconds", None) and not timed:
+        raise InvalidInputError("last_seconds needs a series with a time axis; use last")
+    _kind_of(options).check(options, channels)
+
+
+def start(options: MonitorOptions, channels: int, offset: int = 0) -> Monitor[Any]:
+    """A monitor whose first sample has that offset. Where `normalize` is left open, it normalises."""
+    return _kind_of(options)(options, channels, offset)
+
+
+def load(saved: Saved) -> Monitor[Any]:
+    if int(saved["format"]) > FORMAT:
+        raise InvalidInputError("this monitor was saved by a newer version of Lookalike")
+    return next(kind for kind in _KINDS if kind.kind == str(saved["kind"])).restored(saved)
+
+
+def backtest(
+    options: MonitorOptions,
+    values: NDArray[Any],
+    times: ArrayLike | None = None,
+    jumps: ArrayLike = (),
+    offset: int = 0,
+) -> Backtest:
+    """What a monitor would have raised, had it started at the first of `values`, which has that offset."""
+    monitor = _recording(options, values, offset)
+    return Backtest(monitor.feed(values, times, jumps), monitor.recorded_scores())
+
+
+def calibrate(
+    options: MonitorOptions,
+    goal: CalibrationOptions,
+    values: NDArray[Any],
+    times: ArrayLike | None = None,
+    jumps: ArrayLike = (),
+) -> Calibration:
+    """Choose a threshold from history. Any that `options` holds is ignored."""
+    unarmed = options.model_copy(update={"max_distance" if isinstance(options, WatchOptions) else "threshold": None})
+    monitor = _recording(unarmed, values, 0)
+    monitor.feed(values, times, jumps)
+    scores = monitor.recorded_scores()
+    if np.isnan(scores).all():
+        raise InvalidInputError(
+            f"none of the history's {len(values):,} samples has a score to calibrate on: it must reach past the "
+            "first window, and any warm-up or reference period, with no gap"
+        )
+    return Calibration(*monitor.calibrated(scores, goal.events, goal.margin))
+
+
+def warm_up() -> None:
+    """Compile every kernel before the first stream needs it."""
+    values = np.random.default_rng(0).normal(size=(400, 2))
+    start(WatchOptions(query=values[:8], max_distance=1), 2).feed(values)
+
+
+def _recording(options: MonitorOptions, values: NDArray[Any], offset: int) -> Monitor[Any]:
+    monitor = start(options, values.shape[1] if values.ndim > 1 else 1, offset)
+    monitor.record_scores()
+    return monitor
+
+
+def _kind_of(options: MonitorOptions) -> type[Monitor[Any]]:
+    return next(kind for kind in _KINDS if isinstance(options, kind.options_type))
