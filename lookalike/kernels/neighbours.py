@@ -28,6 +28,15 @@ class Neighbours(NamedTuple):
     def none(cls, windows: int) -> "Neighbours":
         return cls(np.full(windows, np.inf), np.full(windows, -1, dtype=np.int64))
 
+    @classmethod
+    def unwanted(cls, windows: int) -> "Neighbours":
+        """Nothing beats these, so a tile that knows them looks for none."""
+        return cls(np.full(windows, -1.0), np.full(windows, -1, dtype=np.int64))
+
+    def of(self, offset: int) -> tuple[int, float]:
+        """One window's neighbour, and the distance to it."""
+        return int(self.indices[offset]), float(self.distances[offset])
+
     def copied(self, start: int = 0, stop: int | None = None) -> "Neighbours":
         return Neighbours(self.distances[start:stop].copy(), self.indices[start:stop].copy())
 

@@ -48,11 +48,22 @@ class Windows(NamedTuple):
     def channels(self) -> int:
         return len(self.values)
 
+    @property
+    def typical_level(self) -> Floats:
+        """(channels,) Raw means are measured from this, so that they keep their digits on a large offset."""
+        sample = np.sort(self.values[:, :: -(-self.values.shape[1] // 101)])
+        return sample[:, sample.shape[1] // 2].copy()
+
     def section(self, span: range) -> "Windows":
         """A view of consecutive windows."""
         values = self.values[:, span.start : span.stop + self.window - 1]
         per_window: list[Any] = [array[..., span.start : span.stop] for array in self[2:]]
         return Windows(self.window, values, *per_window)
+
+    def packed(self) -> "Windows":
+        """In contiguous arrays, which the CPU's kernels need."""
+        arrays: list[Any] = [np.ascontiguousarray(array) for array in self[1:]]
+        return Windows(self.window, *arrays)
 
 
 def describe_windows(series: ArrayLike, window: int, jumps: ArrayLike = ()) -> Windows:
@@ -74,6 +85,24 @@ def describe_windows(series: ArrayLike, window: int, jumps: ArrayLike = ()) -> W
         _find_steps(samples, window, mean_offsets[channel], half_changes[channel], centred_ends[channel])
     falls, restarts = _find_restarts(deviations)
     return Windows(window, values, mean_offsets, deviations, half_changes, centred_ends, falls, restarts, gaps)
+
+
+@_ordered_kernel
+def amplitudes(samples: Floats, window: int) -> Floats:
+    """Each window's maximum less its minimum, from the end of one block and the start of the next."""
+    total = len(samples) - window + 1
+    highs, lows = np.empty(total), np.empty(total)
+    for block in range(0, total, window):
+        high = low = samples[block + window - 1]
+        for start in range(block + window - 1, block - 1, -1):
+            high, low = max(high, samples[start]), min(low, samples[start])
+            if start < total:
+                highs[start], lows[start] = high, low
+        high = low = samples[block + window - 1]
+        for start in range(block, min(block + window, total)):
+            high, low = max(high, samples[start + window - 1]), min(low, samples[start + window - 1])
+            highs[start] = max(highs[start], high) - min(lows[start], low)
+    return highs
 
 
 @_ordered_kernel

@@ -66,7 +66,7 @@ class Piece(NamedTuple):
     def join(self, normalize: bool) -> tuple[Found, Found]:
         """The distance and index of the nearest neighbour of each row, then of each column."""
         a, b = self.a.section(self.rows), self.b.section(self.columns)
-        level = a.values[:, :1] if normalize else _typical_level(a)
+        level = a.values[:, :1] if normalize else a.typical_level[:, None]
         rows = _to_card(a, normalize, level)
         if self.a is self.b and self.rows == self.columns:
             columns = rows._replace(**_fresh_state(b))
@@ -133,12 +133,6 @@ def geometry_for(channels: int) -> Geometry:
         if geometry.shared_bytes(channels) <= _SHARED_BYTES:
             return geometry
     raise ValueError(f"a profile of {channels} channels together does not fit the GPU's shared memory")
-
-
-def _typical_level(windows: Windows) -> Floats:
-    """Means are measured from this, so that they keep their digits on a large offset."""
-    stride = ceil_div(windows.values.shape[1], 101)
-    return np.asarray(np.median(windows.values[:, ::stride], axis=1, keepdims=True))
 
 
 def _to_card(windows: Windows, normalize: bool, level: Floats) -> Side:

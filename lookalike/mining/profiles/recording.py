@@ -47,6 +47,13 @@ def exclusion_zone(window: int) -> int:
     return math.ceil(window / 4)
 
 
+def same_channels(recordings: Sequence[Recording]) -> int:
+    counts = sorted({recording.channels for recording in recordings})
+    if len(counts) > 1:
+        raise InvalidInputError(f"series of {counts[0]} and of {counts[-1]} channels cannot be compared")
+    return counts[0] if counts else 0
+
+
 def check_self_join(length: int, channels: int, window: int | None) -> None:
     """For an analysis of one series."""
     window = _fitting(window, length)

@@ -1,0 +1,69 @@
+"""What the arcs from windows to their neighbours show: regimes and chains."""
+
+from itertools import islice
+
+import numpy as np
+
+from lookalike.kernels.neighbours import Integers, Profile
+from lookalike.kernels.windows import Floats
+from lookalike.mining.execution import Run
+from lookalike.mining.profiles.recording import Recording
+from lookalike.mining.profiles.results import Chain, Chains, Regimes
+from lookalike.mining.profiles.selection import Mask, bar_overlaps, lowest_apart
+from lookalike.mining.profiles.study import Study
+from lookalike.model.profile_options import ChainOptions, RegimeOptions
+
+# Windows to ignore at each end and around each boundary, where few arcs cross by chance.
+_MARGIN_WINDOWS = 5
+
+
+def regimes(series: Recording, options: RegimeOptions, run: Run) -> Regimes:
+    """FLUSS (Gharghabi and others, 2017): few arcs cross from one regime to another."""
+    study = Study.of(series, options, run)
+    margin = _MARGIN_WINDOWS * study.window
+    curve = _arc_curve(study.profile(run).nearest.indices, study.eligible)
+    curve[:margin] = curve[-margin:] = 1
+    valleys = islice(lowest_apart(curve, curve < 1, margin), options.k - 1)
+    boundaries = np.array(sorted(valleys), np.int64)
+    return Regimes(study.basis(), boundaries, curve[boundaries], curve)
+
+
+def _arc_curve(neighbours: Integers, eligible: Mask) -> Floats:
+    """Arcs over each position, as a share of what random arcs between the same windows would give."""
+    total, linked = len(neighbours), eligible & (neighbours >= 0)
+    ends = np.flatnonzero(linked), neighbours[linked]
+    crossing = np.cumsum(np.bincount(np.minimum(*ends), None, total) - np.bincount(np.maximum(*ends), None, total))
+    before, arcs = np.cumsum(linked) - linked, len(ends[0])
+    expected = 2.0 * before * (arcs - before) / max(arcs, 1)
+    return np.minimum(np.divide(crossing, expected, out=np.ones(total), where=expected > 0), 1)
+
+
+def chains(series: Recording, options: ChainOptions, run: Run) -> Chains:
+    """Runs of windows, each the right neighbour of its own left neighbour (Zhu and others, 2017). Longest first."""
+    study = Study.of(series, options, run)
+    following = _links(study.profile(run), study.eligible)
+    heads = np.setdiff1d(np.flatnonzero(following >= 0), following)
+    steps, lengths = following.tolist(), [1] * len(following)
+    for offset in np.flatnonzero(following >= 0)[::-1].tolist():
+        lengths[offset] += lengths[steps[offset]]
+    allowed = study.eligible.copy()
+    found: list[Chain] = []
+    for head in sorted(heads.tolist(), key=lambda head: -lengths[head]):
+        offsets = [head]
+        while steps[offsets[-1]] >= 0:
+            offsets.append(steps[offsets[-1]])
+        if allowed[offsets].all():
+            distances = study.distances([head, *offsets[:-1], head], [*offsets, offsets[-1]])
+            found.append(Chain(np.array(offsets), distances[:-1], float(distances[-1])))
+            for offset in offsets:
+                bar_overlaps(allowed, offset, study.window)
+            if len(found) == options.k:
+                break
+    return Chains(study.basis(), found)
+
+
+def _links(profile: Profile, eligible: Mask) -> Integers:
+    """Each window's next in its chain, or −1."""
+    right = profile.right.indices
+    mutual = (right >= 0) & (profile.left.indices[right] == np.arange(len(right)))
+    return np.where(mutual & eligible & eligible[right], right, -1)

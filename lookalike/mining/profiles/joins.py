@@ -1,0 +1,129 @@
+"""Whole joins, tile by tile. Bands of diagonals go in a scattered order, so a join may stop at any time."""
+
+import math
+import threading
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from lookalike.kernels.neighbours import Neighbours
+from lookalike.kernels.profile import profile_tile
+from lookalike.kernels.window_distances import WIDTH
+from lookalike.kernels.windows import Windows
+from lookalike.mining.execution import Run
+from lookalike.mining.profiles.recording import exclusion_zone
+
+# Pairs × channels in a task: about 40 ms.
+TASK_CELLS = 1 << 28
+# Laying out a window and merging its result cost about as much as this many cells.
+WINDOW_CELLS = 100
+# A quick search may cost this share of the full profile, before it gives way to that.
+QUICK_SHARE = 0.3
+TILE_ROWS = 1 << 15
+# A tile that knows no neighbours is slow, so the first band is narrow.
+_FIRST_BAND = 8 * WIDTH
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+class Tile(NamedTuple):
+    band: range
+    rows: range
+    columns: range
+
+    @property
+    def cells(self) -> int:
+        return self._below(self.band.stop) - self._below(self.band.start)
+
+    def _below(self, diagonal: int) -> int:
+        """The cells of the rectangle under a diagonal, as a sum and difference of triangles."""
+        rows, columns = self.rows, self.columns
+
+        def triangle(row: int, column: int) -> int:
+            side = max(row + diagonal - column - 1, 0)
+            return side * (side + 1) // 2
+
+        wide = triangle(rows.stop, columns.start) - triangle(rows.start, columns.start)
+        return wide - triangle(rows.stop, columns.stop) + triangle(rows.start, columns.stop)
+
+
+def join_tile(
+    a: Windows, b: Windows, tile: Tile, normalize: bool, known: tuple[Neighbours, Neighbours]
+) -> tuple[Neighbours, Neighbours]:
+    return profile_tile(a, b, [tile.band], rows=tile.rows, columns=tile.columns, normalize=normalize, known=known)
+
+
+class Join:
+    """Without `b`, a self-join, whose rows get their right neighbours and whose columns get their left."""
+
+    def __init__(self, a: Windows, b: Windows | None, normalize: bool, *, both_ways: bool = True) -> None:
+        self._a, self._b, self._normalize = a, b or a, normalize
+        self._diagonals = range(1 - a.total, b.total) if b else range(exclusion_zone(a.window) + 1, a.total)
+        self.of_rows = Neighbours.none(a.total)
+        self.of_columns = (Neighbours.none if both_ways else Neighbours.unwanted)(self._b.total)
+        self.cells = Tile(self._diagonals, range(a.total), range(self._b.total)).cells if self._diagonals else 0
+        self._cells_done = 0
+        self._merging = threading.Lock()
+
+    @property
+    def done(self) -> float:
+        return self._cells_done / self.cells if self.cells else 1.0
+
+    def so_far(self) -> tuple[Neighbours, Neighbours, float]:
+        """A copy that any thread may take at any time."""
+        with self._merging:
+            return self.of_rows.copied(), self.of_columns.copied(), self.done
+
+    def finish(self, run: Run, *, anytime: bool = False) -> "Join":
+        """If `anytime`, no tile starts after the deadline, except those of the first band."""
+        tiles = list(self._tiles(run.executor.workers))
+        wanted = takewhile(lambda tile: not (anytime and run.out_of_time) or tile.band == tiles[0].band, tiles)
+        self.add(run, wanted)
+        return self
+
+    def add(self, run: Run, tiles: Iterator[Tile]) -> None:
+        a = run.executor.share(self._a)
+        b = a if self._b is self._a else run.executor.share(self._b)
+        started: list[Tile] = []
+
+        def tasks() -> Iterator[tuple[object, ...]]:
+            for tile in tiles:
+                started.append(tile)
+                of_rows = self.of_rows.copied(tile.rows.start, tile.rows.stop)
+                of_columns = self.of_columns.copied(tile.columns.start, tile.columns.stop)
+                yield a, b, tile, self._normalize, (of_rows, of_columns)
+
+        for number, (of_rows, of_columns) in enumerate(run.map(join_tile, tasks())):
+            tile = started[number]
+            with self._merging:
+                self.of_rows.improve(of_rows, tile.rows.start)
+                self.of_columns.improve(of_columns, tile.columns.start)
+                self._cells_done += tile.cells
+            run.report(self.done)
+
+    def tiles_of(self, band: range, height: int = 0) -> Iterator[Tile]:
+        crossed = range(max(1 - band.stop, 0), min(self._a.total, self._b.total - band.start))
+        parts = -(-len(crossed) // (height or self._height))
+        for part in range(parts):
+            rows = crossed[part * len(crossed) // parts : (part + 1) * len(crossed) // parts]
+            yield Tile(band, rows, range(max(rows.start + band.start, 0), min(rows[-1] + band.stop, self._b.total)))
+
+    @property
+    def _height(self) -> int:
+        """A tile starts each diagonal from the samples, so it should be taller than a window is long."""
+        return max(TILE_ROWS, 2 * self._a.window)
+
+    def _tiles(self, workers: int) -> Iterator[Tile]:
+        diagonals, shortest = self._diagonals, min(self._a.total, self._b.total)
+        diagonal_cells = min(self._height, shortest) + self._a.window // 4 + WINDOW_CELLS
+        width = min(TASK_CELLS // (self._a.channels * diagonal_cells), len(diagonals) // (2 * workers))
+        width = max(width // WIDTH + 1, 8) * WIDTH
+        # Where every window of `a` has a cell, which in a self-join is also where near neighbours are likeliest.
+        first = diagonals[max(-diagonals.start, 0) :][:_FIRST_BAND]
+        if self._a.total > 2 * self._b.total or not first:
+            first = diagonals[:0]
+        rest = range(diagonals.start, first.start), range(first.stop, diagonals.stop)
+        bands = [part[start : start + width] for part in rest for start in range(0, len(part), width)]
+        scattered = [bands[number] for number in sorted(range(len(bands)), key=lambda number: number * _GOLDEN % 1)]
+        for band in filter(None, [first, *scattered]):
+            # Between a short series and a long one, a band is short, and needs no cutting.
+            yield from self.tiles_of(band, len(band) + shortest if shortest < self._height else 0)
