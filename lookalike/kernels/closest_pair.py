@@ -118,13 +118,13 @@ def join_leaves(
                     rivals, checks = _rivals(own, point, points[other], limit)
                     work += checks * _CHECK_CELLS
                     while rivals:
-                        one, rival = leaves.offsets[leaf * LANES + point], leaves.offsets[other * LANES:]
+                        one, rival = leaves.offsets[leaf * LANES + point], leaves.offsets[other * LANES :]
                         first, second = min(one, rival[lowest_bit(rivals)]), max(one, rival[lowest_bit(rivals)])
                         rivals &= rivals - ONE_BIT
                         work += 4
                         if second - first > exclusion and (0.0, first, second) < best:
                             work += pair_cells
-                            found = pair_distance(windows, windows, first, second, normalize), first, second
+                            found = pair_distance(windows, first, second, normalize), first, second
                             if found < best:
                                 best, limit = found, _limit(leaves, leaf, found[0])
                     if work > budget:

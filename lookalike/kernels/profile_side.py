@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from lookalike.kernels.jit import helper, inline, kernel, minus
 from lookalike.kernels.neighbours import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, Neighbours
-from lookalike.kernels.window_distances import WIDTH, normalized_squares, raw_squares, scale_of
+from lookalike.kernels.window_distances import WIDTH, scale_of, squared_distance
 from lookalike.kernels.windows import Floats, Windows
 
 # Rows of `Side.terms`. A weight is the scale where normalised, and the level where raw.
@@ -120,12 +120,7 @@ def exact_value(side: Side, others: Side, place: int, rival: int, normalize: boo
     window, total = side.samples.shape[1] - len(side.marks) + 1, 0.0
     for channel in range(len(side.samples)):
         one, other = side.samples[channel, place : place + window], others.samples[channel, rival : rival + window]
-        if normalize:
-            own, rivals = side.terms[channel], others.terms[channel]
-            offset, other_offset = own[MEAN_OFFSET, place], rivals[MEAN_OFFSET, rival]
-            total += normalized_squares(one, offset, own[WEIGHT, place], other, other_offset, rivals[WEIGHT, rival])
-        else:
-            total += raw_squares(one, other)
+        total += squared_distance(one, other, normalize)
     return total / 2
 
 

@@ -26,46 +26,47 @@ def centred(samples: Floats, step: int, mean_offset: float) -> float:
 
 
 @helper
-def raw_squares(one: Floats, other: Floats) -> float:
+def _moments(samples: Floats) -> tuple[float, float]:
+    """The mean less the first sample, and the scale."""
+    total = squares = 0.0
+    for step in range(len(samples)):
+        moved = minus(samples[step], samples[0])
+        total += moved
+        squares += moved * moved
+    mean_offset = total / len(samples)
+    return mean_offset, scale_of(math.sqrt(max(squares / len(samples) - mean_offset**2, 0.0)))
+
+
+@helper
+def squared_distance(one: Floats, other: Floats, normalize: bool) -> float:
+    """Rolling statistics round differently at each offset. This uses none, so that equal windows tie exactly."""
     total = 0.0
-    for step in range(len(one)):
-        total += minus(one[step], other[step]) ** 2
+    if normalize:
+        (offset, scale), (other_offset, other_scale) = _moments(one), _moments(other)
+        for step in range(len(one)):
+            total += minus(centred(one, step, offset) * scale, centred(other, step, other_offset) * other_scale) ** 2
+    else:
+        for step in range(len(one)):
+            total += minus(one[step], other[step]) ** 2
     return total
 
 
 @helper
-def normalized_squares(
-    one: Floats, mean_offset: float, scale: float, other: Floats, other_mean_offset: float, other_scale: float
-) -> float:
-    """Exactly 0 for equal windows, and the same in either order, so that ties are ties."""
-    total = 0.0
-    for step in range(len(one)):
-        left, right = centred(one, step, mean_offset) * scale, centred(other, step, other_mean_offset) * other_scale
-        total += minus(left, right) ** 2
-    return total
-
-
-@helper
-def pair_distance(a: Windows, b: Windows, row: int, column: int, normalize: bool) -> float:
-    if a.gaps[row] or b.gaps[column]:
+def pair_distance(windows: Windows, row: int, column: int, normalize: bool) -> float:
+    if windows.gaps[row] or windows.gaps[column]:
         return math.inf
-    total = 0.0
-    for channel in range(len(a.values)):
-        one, other = a.values[channel, row : row + a.window], b.values[channel, column : column + a.window]
-        if normalize:
-            scale, other_scale = scale_of(a.deviations[channel, row]), scale_of(b.deviations[channel, column])
-            offset, other_offset = a.mean_offsets[channel, row], b.mean_offsets[channel, column]
-            total += normalized_squares(one, offset, scale, other, other_offset, other_scale)
-        else:
-            total += raw_squares(one, other)
+    values, window, total = windows.values, windows.window, 0.0
+    for channel in range(len(values)):
+        one, other = values[channel, row : row + window], values[channel, column : column + window]
+        total += squared_distance(one, other, normalize)
     return math.sqrt(total)
 
 
 @kernel
-def pair_distances(a: Windows, b: Windows, rows: Integers, columns: Integers, normalize: bool) -> Floats:
+def pair_distances(windows: Windows, rows: Integers, columns: Integers, normalize: bool) -> Floats:
     distances = np.empty(len(rows))
     for pair in range(len(rows)):
-        distances[pair] = pair_distance(a, b, rows[pair], columns[pair], normalize)
+        distances[pair] = pair_distance(windows, rows[pair], columns[pair], normalize)
     return distances
 
 
@@ -98,6 +99,6 @@ def distances_to(windows: Windows, row: int, start: int, stop: int, normalize: b
         if done < whole:
             distance = math.sqrt(distances[done])
         else:
-            distance = pair_distance(windows, windows, row, start + done, normalize)
+            distance = pair_distance(windows, row, start + done, normalize)
         distances[done] = distance if distance <= limit and not windows.gaps[start + done] else math.inf
     return distances

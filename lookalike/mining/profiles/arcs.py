@@ -33,7 +33,7 @@ def _arc_curve(neighbours: Integers, eligible: Mask) -> Floats:
     total, linked = len(neighbours), eligible & (neighbours >= 0)
     ends = np.flatnonzero(linked), neighbours[linked]
     crossing = np.cumsum(np.bincount(np.minimum(*ends), None, total) - np.bincount(np.maximum(*ends), None, total))
-    before, arcs = np.cumsum(linked) - linked, len(ends[0])
+    before, arcs = np.cumsum(linked, dtype=np.int64) - linked, len(ends[0])
     expected = 2.0 * before * (arcs - before) / max(arcs, 1)
     return np.minimum(np.divide(crossing, expected, out=np.ones(total), where=expected > 0), 1)
 

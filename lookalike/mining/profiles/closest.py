@@ -58,7 +58,7 @@ class ClosestPairs:
         windows = self._windows
         length = min(-(-windows.window * windows.channels // _SEGMENTS), windows.window)
         segments, level = describe_windows(windows.values.T, length), windows.typical_level
-        sample = offsets[:: -(-len(offsets) // _AXES_SAMPLE)]
+        sample = offsets[:: -(-len(offsets) // _AXES_SAMPLE)].copy()
         unit = 1.0 if self._normalize else float(np.median(windows.deviations[:, sample].max(axis=0))) or 1.0
         axes = _principal_axes(segment_means(windows, segments, sample, self._normalize, level, unit))
         shared_segments, starts = run.executor.share(segments), range(0, len(offsets), _WINDOWS_A_TASK)

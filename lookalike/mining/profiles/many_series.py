@@ -59,7 +59,8 @@ def consensus(recordings: Sequence[Recording], options: ConsensusOptions, run: R
     check_many(lengths, same_channels(recordings), options.window)
     window, tried = choose_window(recordings[int(np.argmax(lengths))], min(lengths), options, run)
     row = _Row(recordings, window, options, run)
-    row.tried, bounds, joined = tried, np.zeros(row.windows.total), set()
+    row.tried, bounds = tried, np.zeros(row.windows.total)
+    joined: set[int] = set()
     while (offset := lowest(bounds, row.eligible)) is not None:
         nearest = row.nearest_in_each(offset)
         if (farthest := int(nearest.argmax())) in joined:
@@ -79,9 +80,7 @@ def consensus(recordings: Sequence[Recording], options: ConsensusOptions, run: R
     )
 
 
-def shapelets(
-    first: Sequence[Recording], second: Sequence[Recording], options: ShapeletOptions, run: Run
-) -> Shapelets:
+def shapelets(first: Sequence[Recording], second: Sequence[Recording], options: ShapeletOptions, run: Run) -> Shapelets:
     """Windows far from the other group and near their own, ranked by information gain and then by margin."""
     if not first or not second:
         raise InvalidInputError(f"shapelets need series in both groups, which have {len(first)} and {len(second)}")
@@ -94,7 +93,9 @@ def shapelets(
     return Shapelets(row.basis(), _find_shapelets(row, len(first), options.k))
 
 
-def _try_windows(first: Sequence[Recording], second: Sequence[Recording], options: FloorOptions, run: Run) -> list[Trial]:
+def _try_windows(
+    first: Sequence[Recording], second: Sequence[Recording], options: FloorOptions, run: Run
+) -> list[Trial]:
     """Score a few windows by the mean gain of their best shapelets, on a sample of each group."""
     lengths = [recording.length for recording in (*first, *second)]
     longest = min(*lengths, 2 * _LONGEST_TRIAL)
@@ -145,7 +146,7 @@ def _best_split(distances: Floats, own: Mask) -> tuple[float, float, float, floa
     order = np.argsort(distances, kind="stable")
     distances, total = distances[order], len(own)
     near = np.flatnonzero((distances[:-1] < distances[1:]) & np.isfinite(distances[1:])) + 1
-    own_near, all_own = np.cumsum(own[order])[near - 1], own.sum()
+    own_near, all_own = np.cumsum(own[order], dtype=np.int64)[near - 1], own.sum()
     left = _information(own_near, near) + _information(all_own - own_near, total - near)
     gains = np.where(own_near * total > all_own * near, (_information(all_own, total) - left) / total, 0).round(12)
     if not len(gains):

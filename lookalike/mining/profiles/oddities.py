@@ -24,7 +24,9 @@ def discords(series: Recording, options: DiscordOptions, run: Run) -> Discords:
     for _ in range(options.k):
         for ranking in rankings:
             for discord in ranking:
-                rivals = [place for place, taken in enumerate(found) if abs(taken.offset - discord.offset) < study.window]
+                rivals = [
+                    place for place, taken in enumerate(found) if abs(taken.offset - discord.offset) < study.window
+                ]
                 for place in rivals:
                     found[place] = found[place]._replace(both_kinds=True)
                 if not rivals:

@@ -60,10 +60,10 @@ class Study:
         return self.windows._replace(gaps=~allowed)
 
     def stored(self, normalize: bool) -> Profile | None:
-        return self._store.find(self.window, normalize) if self._store else None
+        return None if self._store is None else self._store.find(self.window, normalize)
 
     def keep(self, normalize: bool, profile: Profile) -> None:
-        if self._store:
+        if self._store is not None:
             self._store.keep(self.window, normalize, profile)
 
     def compute(self, normalize: bool, run: Run) -> Profile:
@@ -77,7 +77,7 @@ class Study:
 
     def distances(self, rows: Sequence[int], columns: Sequence[int]) -> Floats:
         pairs = np.array(rows, np.int64), np.array(columns, np.int64)
-        return np.asarray(pair_distances(self.windows, self.windows, *pairs, self.normalize))
+        return np.asarray(pair_distances(self.windows, *pairs, self.normalize))
 
     def distances_to(self, offset: int, limit: float = math.inf) -> Floats:
         """From one window to every window. Gaps, and distances above `limit`, are ∞."""

@@ -37,7 +37,8 @@ def snippets(series: Recording, options: SnippetOptions, run: Run) -> Snippets:
     # The last piece may be too short to hold every phase, and so has no say.
     counted = np.isfinite(table[0])
     voting = table[:, counted & (np.arange(pieces) < max(study.windows.total // window, 1))]
-    picks, nearest = [], np.full(voting.shape[1], np.inf)
+    picks: list[int] = []
+    nearest = np.full(voting.shape[1], np.inf)
     for _ in range(min(options.k, len(candidates))):
         run.report(0)
         totals = np.minimum(voting, nearest).sum(axis=1)

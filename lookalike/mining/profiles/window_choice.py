@@ -18,6 +18,8 @@ _LONGEST_TRIED = 4096
 _LEAST_REPEATS = 10
 _PERIOD_SAMPLES = 1 << 16
 _PERIODS_TRIED = 3
+# A period's multiples repeat as strongly as it does, so a longer one must do this much better.
+_ABOVE_MULTIPLES = 1.25
 # A trial joins at most this many points, after averaging samples until its window is at most this long.
 _TRIAL_POINTS = 2048
 _TRIAL_WINDOW = 64
@@ -28,7 +30,7 @@ def choose_window(recording: Recording, shortest: int, options: WindowOptions, r
     """The window in the options, or else the best of several that suit a series of `shortest` samples."""
     if options.window:
         return options.window, []
-    values = _filled(recording.values.reshape(recording.length, -1))
+    values = _filled(np.asarray(recording.values, np.float64).reshape(recording.length, -1))
     longest = min(max(shortest // _LEAST_REPEATS, min(_SHORTEST_TRIED, shortest // 4), SHORTEST_WINDOW), _LONGEST_TRIED)
     periods = _periods(values[:_PERIOD_SAMPLES], min(shortest // 4, _LONGEST_TRIED))
     ladder = {min(_SHORTEST_TRIED << step, longest) for step in range((longest // _SHORTEST_TRIED).bit_length() or 1)}
@@ -40,7 +42,7 @@ def choose_window(recording: Recording, shortest: int, options: WindowOptions, r
 
 def _filled(values: Floats) -> Floats:
     """Without its gaps, and with spikes cut down, as they would drown a spectrum."""
-    whole = values[~np.isnan(values).any(axis=1)].astype(np.float64)
+    whole = values[~np.isnan(values).any(axis=1)]
     if len(whole) < len(values) // 2 + SHORTEST_WINDOW:
         whole = np.resize(whole, values.shape)
     low, middle, high = np.quantile(whole[:: len(whole) // _PERIOD_SAMPLES + 1], [0.005, 0.5, 0.995], axis=0)
@@ -58,8 +60,11 @@ def _periods(values: Floats, longest: int) -> dict[int, float]:
     correlations = (covariances[:, varying] / covariances[0, varying]).mean(axis=1)
     rises = (correlations - np.minimum.accumulate(correlations)) / 2
     lags = np.flatnonzero((rises[1:-1] > rises[:-2]) & (rises[1:-1] >= rises[2:])) + 1
-    lags = lags[lags >= SHORTEST_WINDOW]
-    return {int(lag): float(rises[lag]) for lag in lags[np.argsort(-rises[lags])[:_PERIODS_TRIED]]}
+    periods, highest = {}, 0.0
+    for lag in lags[lags >= SHORTEST_WINDOW].tolist():
+        if rises[lag] > _ABOVE_MULTIPLES * highest:
+            periods[lag] = highest = float(rises[lag])
+    return dict(list(periods.items())[-_PERIODS_TRIED:])
 
 
 def _sample(values: Floats, window: int) -> tuple[Floats, int]:
