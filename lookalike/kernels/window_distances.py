@@ -96,9 +96,6 @@ def distances_to(windows: Windows, row: int, start: int, stop: int, normalize: b
                     break
         store(distances, done, squares)
     for done in range(len(distances)):
-        if done < whole:
-            distance = math.sqrt(distances[done])
-        else:
-            distance = pair_distance(windows, row, start + done, normalize)
+        distance = math.sqrt(distances[done]) if done < whole else pair_distance(windows, row, start + done, normalize)
         distances[done] = distance if distance <= limit and not windows.gaps[start + done] else math.inf
     return distances
