@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from lookalike.clients.client import Client
     from lookalike.clients.collection import Collection
     from lookalike.clients.connection import connect
+    from lookalike.clients.jobs import Job
 
 __all__ = [
     "AlreadyExistsError",
@@ -30,6 +31,7 @@ __all__ = [
     "Collection",
     "ConflictError",
     "InvalidInputError",
+    "Job",
     "LimitExceededError",
     "LookalikeError",
     "NotFoundError",
@@ -38,7 +40,7 @@ __all__ = [
 ]
 
 # Loaded on first use, so that importing the package, or its kernels, needs nothing heavy.
-_CLIENT_MODULES = {"Client": "client", "Collection": "collection", "connect": "connection"}
+_CLIENT_MODULES = {"Client": "client", "Collection": "collection", "Job": "jobs", "connect": "connection"}
 
 
 def __getattr__(name: str) -> Any:

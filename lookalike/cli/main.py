@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from lookalike.cli import collections, demo, ingest, match, search, series, serve
+from lookalike.cli import clusters, collections, demo, ingest, jobs, match, profiles, search, series, serve
 from lookalike.cli.output import complain
 from lookalike.model.errors import LookalikeError
 
@@ -18,10 +18,16 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(serve.serve)
+app.command()(serve.worker)
 app.command()(ingest.ingest)
 app.command()(search.search)
 app.command()(match.match)
 app.command()(match.classify)
+for command in profiles.COMMANDS:
+    app.command(rich_help_panel="Inside long series")(command)
+for command in clusters.COMMANDS:
+    app.command(rich_help_panel="Between whole series")(command)
+app.add_typer(jobs.app, name="jobs")
 app.add_typer(collections.app, name="collections")
 app.add_typer(series.app, name="series")
 

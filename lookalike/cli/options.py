@@ -60,13 +60,32 @@ def parse_time(text: str | None) -> float | str | None:
         return text
 
 
-def taking_options_of(other: Callable[..., None]) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """A command takes all of another's arguments too, in its `**arguments`."""
+def taking_options_of(*others: Callable[..., None]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """A command takes all of the others' arguments too, in its `**arguments`."""
 
     def extend(command: Callable[..., None]) -> Callable[..., None]:
         *own, _ = inspect.signature(command).parameters.values()
-        command.__signature__ = inspect.Signature([*inspect.signature(other).parameters.values(), *own])  # type: ignore[attr-defined]
-        command.__annotations__ |= other.__annotations__
+        taken = [each for other in others for each in inspect.signature(other).parameters.values()]
+        # Arguments come in the order given. In the help, the command's own options come before general ones.
+        general = [each for each in inspect.signature(others[0]).parameters.values() if each.kind is each.KEYWORD_ONLY]
+        ordered = sorted([*taken, *own], key=lambda each: (each.kind, each in general))
+        command.__signature__ = inspect.Signature(ordered)  # type: ignore[attr-defined]
+        for other in others:
+            command.__annotations__ |= other.__annotations__
         return command
 
     return extend
+
+
+def listing_by_default(app: typer.Typer, list_command: Callable[..., None]) -> None:
+    """Without a command's name, a group of commands lists, and takes the options for that."""
+
+    @app.callback(invoke_without_command=True)
+    @taking_options_of(list_command)
+    def list_by_default(*, context: typer.Context, **arguments: Any) -> None:
+        if context.invoked_subcommand is None:
+            list_command(**arguments)
+        else:
+            # An option before the command's name counts as if it came after.
+            given = {name: value for name, value in context.params.items() if value}
+            context.default_map = {context.invoked_subcommand: given}

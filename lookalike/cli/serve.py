@@ -14,7 +14,7 @@ import typer
 import lookalike
 from lookalike.cli.options import ApiKey, DataDir
 from lookalike.cli.output import say
-from lookalike.model.local_server import DEFAULT_GRPC_PORT, DEFAULT_HOST, DEFAULT_PORT, KEY_FILE
+from lookalike.model.local_server import DEFAULT_GRPC_PORT, DEFAULT_HOST, DEFAULT_JOBS, DEFAULT_PORT, KEY_FILE
 from lookalike.model.locations import default_data_directory
 
 if TYPE_CHECKING:
@@ -35,10 +35,12 @@ def serve(
     port: Port = DEFAULT_PORT,
     grpc_port: GrpcPort = DEFAULT_GRPC_PORT,
     api_key: ApiKey = None,
+    jobs: Annotated[
+        int, typer.Option(min=0, max=16, help="How many jobs run at once; 0 leaves them to `lookalike worker`.")
+    ] = DEFAULT_JOBS,
 ) -> None:
     """Run the server until it is interrupted."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("lookalike").setLevel(logging.INFO)
+    _start_logging()
     directory = data_directory(data_dir)
     settings = {
         "database_url": database_url,
@@ -46,10 +48,28 @@ def serve(
         "host": host,
         "port": port,
         "grpc_port": grpc_port,
+        "jobs": jobs,
     }
     with started(directory, **settings) as server:
         say(f"Lookalike is ready: {server.addresses.rest} (docs at /docs) and {server.addresses.grpc}")
         say(f"The key is {'the one that you gave' if api_key else f'in {directory / KEY_FILE}'}")
+        wait_for_interrupt()
+
+
+def worker(
+    database_url: Annotated[
+        str | None, typer.Option(help="The servers' PostgreSQL. By default the local server's private one.")
+    ] = None,
+    data_dir: DataDir = None,
+    jobs: Annotated[int, typer.Option(min=1, max=16, help="How many jobs run at once.")] = DEFAULT_JOBS,
+) -> None:
+    """Run jobs, and nothing else, until interrupted."""
+    _start_logging()
+    _prepare_process(directory := data_directory(data_dir))
+    from lookalike.server.running import Settings, working
+
+    with working(Settings(directory, database_url, jobs=jobs)):
+        say("The worker is ready.")
         wait_for_interrupt()
 
 
@@ -60,12 +80,7 @@ def data_directory(given: Path | None) -> Path:
 @contextmanager
 def started(directory: Path, **settings: Any) -> Iterator["Server"]:
     """A server in this process, stopped in good order by Ctrl-C, SIGTERM or the loss of the terminal."""
-    # numba keeps compiled kernels beside their source, unless told otherwise before it is imported.
-    if not os.access(Path(lookalike.__file__).with_name("kernels"), os.W_OK):
-        os.environ.setdefault("NUMBA_CACHE_DIR", str(directory / "kernels"))
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
-            signal.signal(number, signal.default_int_handler)
+    _prepare_process(directory)
     from lookalike.server.process import tune_interpreter
     from lookalike.server.running import Settings, running
 
@@ -79,3 +94,17 @@ def wait_for_interrupt() -> None:
     with suppress(KeyboardInterrupt):
         while not threading.Event().wait(0.2):
             pass
+
+
+def _start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("lookalike").setLevel(logging.INFO)
+
+
+def _prepare_process(directory: Path) -> None:
+    # numba keeps compiled kernels beside their source, unless told otherwise before it is imported.
+    if not os.access(Path(lookalike.__file__).with_name("kernels"), os.W_OK):
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(directory / "kernels"))
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, signal.default_int_handler)

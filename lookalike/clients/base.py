@@ -6,7 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from lookalike.clients.jobs import Job
+from lookalike.clients.parts import as_ids
 from lookalike.clients.transport import Transport
+from lookalike.model.errors import InvalidInputError
+from lookalike.model.jobs import JobInfo
 from lookalike.model.operations import Answered, Asked, Operation
 
 Json = dict[str, Any]
@@ -25,3 +29,19 @@ class CollectionBase:
 
     def _ask(self, operation: Operation[Asked, Answered], arguments: Json) -> Answered:
         return self._transport.ask(operation, arguments | {"collection": self.name})
+
+    def _submit(self, operation: Operation[Any, JobInfo], arguments: Json) -> Job[Any]:
+        return Job(self._transport, self._start(operation, arguments))
+
+    def _start(self, operation: Operation[Any, JobInfo], arguments: Json) -> JobInfo:
+        """From a method's `locals()`, which hold its `**options`."""
+        return self._ask(operation, with_ids(arguments.pop("options") | arguments))
+
+
+def with_ids(arguments: Json) -> Json:
+    """An empty list would be taken for no choice at all, which means every series."""
+    if arguments.get("ids") is None:
+        return arguments
+    if not (ids := as_ids(arguments["ids"])):
+        raise InvalidInputError("ids is empty")
+    return arguments | {"ids": ids}

@@ -1,12 +1,16 @@
 """The Python client."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
+from lookalike.clients.clustering import ClusterJob
 from lookalike.clients.collection import Collection
+from lookalike.clients.jobs import Job
 from lookalike.clients.transport import Transport
 from lookalike.model import operations
 from lookalike.model.collections import CollectionInfo
+from lookalike.model.jobs import JobInfo
+from lookalike.model.limits import MAX_JOBS_LISTED
 
 
 class Client:
@@ -25,6 +29,7 @@ class Client:
         self.close()
 
     def close(self) -> None:
+        self._transport.closed = True
         self._transport.close()
 
     def create_collection(
@@ -68,3 +73,27 @@ class Client:
     def drop_collection(self, name: str) -> None:
         """Delete a collection and all its series."""
         self._transport.ask(operations.DROP_COLLECTION, {"collection": name})
+
+    def job(self, id: str) -> Job[Any]:
+        """A job that anyone submitted."""
+        info = self._transport.ask(operations.GET_JOB, {"job": id})
+        return ClusterJob(self._transport, info) if info.kind == operations.CLUSTER.kind else Job(self._transport, info)
+
+    def jobs(
+        self, collection: str | None = None, *, state: str | None = None, limit: int | None = None
+    ) -> list[JobInfo]:
+        """The newest first.
+
+        Args:
+            state: `queued`, `running`, `succeeded`, `failed` or `cancelled`.
+            limit: All, by default.
+        """
+        found: list[JobInfo] = []
+        cursor = None
+        while True:
+            size = MAX_JOBS_LISTED if limit is None else min(limit - len(found), MAX_JOBS_LISTED)
+            fields = {"collection": collection, "state": state, "limit": size, "cursor": cursor}
+            page = self._transport.ask(operations.LIST_JOBS, fields)
+            found += page.jobs
+            if (cursor := page.cursor) is None or len(found) == limit:
+                return found

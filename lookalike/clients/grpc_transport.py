@@ -54,7 +54,7 @@ class GrpcTransport(Transport):
 
     def _send(self, operation: Operation[Asked, Answered], payload: Any) -> Answered:
         try:
-            reply = self._methods[operation.name](payload, self._timeout, self._metadata)
+            reply = self._methods[operation.name](payload, self.timeout, self._metadata)
         except grpc.RpcError as failure:
             raise self._translate(failure) from None
         except ValueError as failure:  # The channel is closed.

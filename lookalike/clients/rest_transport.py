@@ -45,9 +45,10 @@ class RestTransport(Transport):
 
     def _send(self, operation: Operation[Asked, Answered], request: Asked, body: bytes | Relay | None) -> Answered:
         fields = vars(request)
-        path = self._prefix + operation.path.format(collection=quote(fields.get("collection", "")))
+        in_path = {name: quote(fields[name]) for name in ("collection", "job") if f"{{{name}}}" in operation.path}
+        path = self._prefix + operation.path.format_map(in_path)
         if body is None:
-            query = {name: value for name, value in fields.items() if name != "collection" and value is not None}
+            query = {name: value for name, value in fields.items() if name not in in_path and value is not None}
             path += f"?{urlencode(query, doseq=True)}"
         content_type = "application/x-ndjson" if operation.streamed else "application/json"
         headers = self._headers | {"Content-Type": content_type}

@@ -17,7 +17,8 @@ class Transport(ABC):
     """Safe to share between threads."""
 
     def __init__(self, url: str, timeout: float | None) -> None:
-        self.url, self._timeout = url, timeout
+        self.url, self.timeout = url, timeout
+        self.closed = False
 
     def ask(self, operation: Operation[Asked, Answered], arguments: Mapping[str, Any]) -> Answered:
         return self.call(operation, request_of(operation, arguments))
@@ -33,7 +34,7 @@ class Transport(ABC):
     def close(self) -> None: ...
 
     def _too_slow(self) -> UnavailableError:
-        return UnavailableError(f"no answer from {self.url} within the timeout of {self._timeout} s")
+        return UnavailableError(f"no answer from {self.url} within the timeout of {self.timeout} s")
 
     def _unreachable(self, cause: object) -> UnavailableError:
         return UnavailableError(f"no answer from {self.url}; is `lookalike serve` running there? ({cause})")

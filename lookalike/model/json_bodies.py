@@ -8,6 +8,7 @@ import pybase64
 from pydantic import BaseModel
 
 from lookalike.model.arrays import pack
+from lookalike.model.integers import pack_integers
 
 PROBLEM_TYPE_PREFIX = "urn:lookalike:error:"
 
@@ -26,10 +27,10 @@ def to_json(document: BaseModel | dict[str, Any], packed: bool) -> bytes:
 
     def array(values: Any) -> Any:
         if packed:
-            fields = pack(values)
+            fields = pack_integers(values) if values.dtype.kind == "i" else pack(values)
             # Base64 needs no escaping, so the encoder is spared a look at each byte.
             return fields | {"data": orjson.Fragment(b'"%b"' % pybase64.b64encode(fields["data"]))}
         # The shortest decimal of a float32 would be read back as a different float64.
-        return np.ascontiguousarray(values, np.float64)
+        return np.ascontiguousarray(values, None if values.dtype.kind == "i" else np.float64)
 
     return orjson.dumps(document, default=plain, option=orjson.OPT_SERIALIZE_NUMPY)

@@ -16,6 +16,7 @@ from typing import BinaryIO, NamedTuple
 from lookalike.model.errors import UnavailableError
 
 DEFAULT_HOST, DEFAULT_PORT, DEFAULT_GRPC_PORT = "127.0.0.1", 8750, 8751
+DEFAULT_JOBS = 4
 KEY_FILE = "admin.key"
 
 _ADDRESS_FILE = "lookalike-server.json"

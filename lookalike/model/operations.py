@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from lookalike.model import collections, matching, recordings, search, series
+from lookalike.model import clusters, collections, job_results, jobs, matching, profiles, recordings, search, series
 from lookalike.model.base import Document, Empty, InCollection, Request
 
 Asked = TypeVar("Asked", bound=Request)
@@ -21,6 +21,7 @@ class Operation(Generic[Asked, Answered]):
     permission: Literal["read", "write", "admin"]
     summary: str
     streamed: bool = False  # the request is a stream of messages
+    slow: bool = False  # it may wait for a job, or run one
 
     @property
     def method(self) -> str:
@@ -31,14 +32,74 @@ class Operation(Generic[Asked, Answered]):
         return "/v1" + self.route.split()[1]
 
     @property
-    def lane(self) -> Literal["read", "write", "stream"]:
+    def kind(self) -> str:
+        """Of the job that it submits."""
+        return self.route.rpartition("/")[2]
+
+    @property
+    def lane(self) -> Literal["read", "write", "stream", "wait", "job"]:
         """Each lane has its own threads, so that slow loads hold up no write, and writes no read."""
+        if self.slow:
+            return "job" if self.has_body else "wait"
         return "stream" if self.streamed else "read" if self.permission == "read" else "write"
 
     @property
     def has_body(self) -> bool:
         return self.method not in ("GET", "DELETE")
 
+
+def _job(name: str, request: type[Asked], kind: str, summary: str) -> Operation[Asked, jobs.JobInfo]:
+    return Operation(
+        name, request, jobs.JobInfo, f"POST /collections/{{collection}}/{kind}", "read", summary, slow=True
+    )
+
+
+# Routes are tried in reverse, so the searches come last.
+LIST_JOBS = Operation("ListJobs", jobs.ListJobs, jobs.JobList, "GET /jobs", "read", "List jobs, the newest first")
+GET_JOB = Operation("GetJob", jobs.GetJob, jobs.JobInfo, "GET /jobs/{job}", "read", "Follow a job", slow=True)
+GET_JOB_RESULT = Operation(
+    "GetJobResult",
+    jobs.GetJobResult,
+    job_results.JobResult,
+    "GET /jobs/{job}/result",
+    "read",
+    "Read a job's result",
+    slow=True,
+)
+CANCEL_JOB = Operation("CancelJob", jobs.NamedJob, jobs.JobInfo, "POST /jobs/{job}/cancel", "write", "Stop a job")
+DELETE_JOB = Operation("DeleteJob", jobs.NamedJob, Empty, "DELETE /jobs/{job}", "write", "Remove a job and its result")
+GET_VECTORS = Operation(
+    "GetVectors",
+    clusters.GetVectors,
+    clusters.Vectors,
+    "GET /jobs/{job}/vectors",
+    "read",
+    "Read the feature vectors of a clustering",
+)
+ASSIGN = Operation(
+    "Assign",
+    clusters.Assign,
+    clusters.Assigned,
+    "POST /jobs/{job}/assign",
+    "read",
+    "Assign new series to a clustering's clusters",
+    slow=True,
+)
+
+PROFILE = _job("FindProfile", profiles.FindProfile, "profile", "Find each window's nearest neighbour")
+MOTIFS = _job("FindMotifs", profiles.FindMotifs, "motifs", "Find shapes that repeat")
+DISCORDS = _job("FindDiscords", profiles.FindDiscords, "discords", "Find the oddest windows")
+COMPARE = _job("Compare", profiles.Compare, "compare", "Find what two series share, and what differs")
+REGIMES = _job("FindRegimes", profiles.FindRegimes, "regimes", "Find where behaviour changes")
+CHAINS = _job("FindChains", profiles.FindChains, "chains", "Find shapes that drift as they repeat")
+SNIPPETS = _job("FindSnippets", profiles.FindSnippets, "snippets", "Find windows that stand for the whole series")
+DENSITY = _job("FindDensity", profiles.FindDensity, "density", "Count how often each window recurs")
+RULES = _job("FindRules", profiles.FindRules, "rules", "Find motifs that announce others")
+SHAPELETS = _job("FindShapelets", profiles.FindShapelets, "shapelets", "Find shapes that tell two groups apart")
+CONSENSUS = _job("FindConsensus", profiles.FindConsensus, "consensus", "Find the shape that all the series share")
+CLUSTER = _job("FindClusters", clusters.FindClusters, "cluster", "Group whole series")
+DISTANCES = _job("FindDistances", clusters.FindDistances, "distances", "Measure every pair of series")
+DIAGNOSE = _job("Diagnose", clusters.Diagnose, "diagnose", "See how distances spread under each measure")
 
 CREATE_COLLECTION = Operation(
     "CreateCollection",

@@ -1,7 +1,7 @@
 """Results as tables and as plots."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,8 @@ from lookalike.model.times import as_dates
 if TYPE_CHECKING:
     import pandas as pd
 
+Item = TypeVar("Item")
+
 
 class Tabular(Document):
     """A result that is mostly one list."""
@@ -23,6 +25,23 @@ class Tabular(Document):
     def to_pandas(self) -> "pd.DataFrame":
         """A row for each item, and a column for each of its fields and its metadata's."""
         return frame_of_rows(getattr(self, self.rows_field))
+
+
+class Listing(Tabular, Generic[Item]):
+    """One that can be used as that list."""
+
+    def __len__(self) -> int:
+        return len(getattr(self, self.rows_field))
+
+    def __iter__(self) -> Iterator[Item]:  # type: ignore[override]
+        return iter(self[:])
+
+    @overload
+    def __getitem__(self, index: int) -> Item: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Item]: ...
+    def __getitem__(self, index: int | slice) -> Any:
+        return getattr(self, self.rows_field)[index]
 
 
 class Drawable(Document):

@@ -20,6 +20,7 @@ from pydantic import BaseModel
 from lookalike.model.arrays import pack
 from lookalike.model.documents import dump_json
 from lookalike.model.errors import InvalidInputError
+from lookalike.model.integers import pack_integers
 from lookalike.proto import lookalike_pb2
 
 SERVICE_DESCRIPTOR = lookalike_pb2.DESCRIPTOR.services_by_name["Lookalike"]
@@ -64,6 +65,8 @@ def _for_each(field: FieldDescriptor, convert: Convert) -> Convert:
 def _writer(descriptor: Descriptor, packed: bool) -> Convert:
     if descriptor.name == "Array":
         return pack if packed else _plain_array
+    if descriptor.name == "Integers":
+        return lambda array: {"data": pack_integers(array)["data"]} if packed else {"values": array.tolist()}
     conversions = [
         (
             field.name,
@@ -91,6 +94,8 @@ def _plain_array(array: NDArray[Any]) -> dict[str, Any]:
 def _reader(descriptor: Descriptor, strict: bool) -> Convert:
     if descriptor.name == "Array":
         return _read_array
+    if descriptor.name == "Integers":
+        return lambda message: {"data": message.data} if message.data else message.values[:]
     plan = {field: (field.name, _field_reader(field, strict)) for field in descriptor.fields}
 
     def read(message: Message) -> dict[str, Any]:

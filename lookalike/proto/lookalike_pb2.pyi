@@ -754,3 +754,1079 @@ class Classification(_message.Message):
     version: int
     lacking_channels: int
     def __init__(self, label: _Optional[str] = ..., votes: _Optional[_Iterable[_Union[Vote, _Mapping]]] = ..., matches: _Optional[_Iterable[_Union[Neighbour, _Mapping]]] = ..., version: _Optional[int] = ..., lacking_channels: _Optional[int] = ...) -> None: ...
+
+class Integers(_message.Message):
+    __slots__ = ("values", "data")
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    values: _containers.RepeatedScalarFieldContainer[int]
+    data: bytes
+    def __init__(self, values: _Optional[_Iterable[int]] = ..., data: _Optional[bytes] = ...) -> None: ...
+
+class ListJobsRequest(_message.Message):
+    __slots__ = ("collection", "state", "limit", "cursor")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    state: str
+    limit: int
+    cursor: str
+    def __init__(self, collection: _Optional[str] = ..., state: _Optional[str] = ..., limit: _Optional[int] = ..., cursor: _Optional[str] = ...) -> None: ...
+
+class JobList(_message.Message):
+    __slots__ = ("jobs", "cursor")
+    JOBS_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    jobs: _containers.RepeatedCompositeFieldContainer[JobInfo]
+    cursor: str
+    def __init__(self, jobs: _Optional[_Iterable[_Union[JobInfo, _Mapping]]] = ..., cursor: _Optional[str] = ...) -> None: ...
+
+class JobInfo(_message.Message):
+    __slots__ = ("id", "kind", "collection", "state", "progress", "options", "created", "started", "finished", "error", "error_code")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    CREATED_FIELD_NUMBER: _ClassVar[int]
+    STARTED_FIELD_NUMBER: _ClassVar[int]
+    FINISHED_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    ERROR_CODE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    kind: str
+    collection: str
+    state: str
+    progress: float
+    options: str
+    created: float
+    started: float
+    finished: float
+    error: str
+    error_code: str
+    def __init__(self, id: _Optional[str] = ..., kind: _Optional[str] = ..., collection: _Optional[str] = ..., state: _Optional[str] = ..., progress: _Optional[float] = ..., options: _Optional[str] = ..., created: _Optional[float] = ..., started: _Optional[float] = ..., finished: _Optional[float] = ..., error: _Optional[str] = ..., error_code: _Optional[str] = ...) -> None: ...
+
+class GetJobRequest(_message.Message):
+    __slots__ = ("job", "wait")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    WAIT_FIELD_NUMBER: _ClassVar[int]
+    job: str
+    wait: float
+    def __init__(self, job: _Optional[str] = ..., wait: _Optional[float] = ...) -> None: ...
+
+class GetJobResultRequest(_message.Message):
+    __slots__ = ("job", "wait", "partial", "packed")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    WAIT_FIELD_NUMBER: _ClassVar[int]
+    PARTIAL_FIELD_NUMBER: _ClassVar[int]
+    PACKED_FIELD_NUMBER: _ClassVar[int]
+    job: str
+    wait: float
+    partial: bool
+    packed: bool
+    def __init__(self, job: _Optional[str] = ..., wait: _Optional[float] = ..., partial: _Optional[bool] = ..., packed: _Optional[bool] = ...) -> None: ...
+
+class JobResult(_message.Message):
+    __slots__ = ("job", "profile", "motifs", "discords", "compare", "regimes", "chains", "snippets", "density", "rules", "shapelets", "consensus", "cluster", "distances", "diagnose")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    MOTIFS_FIELD_NUMBER: _ClassVar[int]
+    DISCORDS_FIELD_NUMBER: _ClassVar[int]
+    COMPARE_FIELD_NUMBER: _ClassVar[int]
+    REGIMES_FIELD_NUMBER: _ClassVar[int]
+    CHAINS_FIELD_NUMBER: _ClassVar[int]
+    SNIPPETS_FIELD_NUMBER: _ClassVar[int]
+    DENSITY_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    SHAPELETS_FIELD_NUMBER: _ClassVar[int]
+    CONSENSUS_FIELD_NUMBER: _ClassVar[int]
+    CLUSTER_FIELD_NUMBER: _ClassVar[int]
+    DISTANCES_FIELD_NUMBER: _ClassVar[int]
+    DIAGNOSE_FIELD_NUMBER: _ClassVar[int]
+    job: JobInfo
+    profile: Profile
+    motifs: Motifs
+    discords: Discords
+    compare: Comparison
+    regimes: Regimes
+    chains: Chains
+    snippets: Snippets
+    density: Density
+    rules: Rules
+    shapelets: Shapelets
+    consensus: Consensus
+    cluster: Clusters
+    distances: Distances
+    diagnose: Diagnosis
+    def __init__(self, job: _Optional[_Union[JobInfo, _Mapping]] = ..., profile: _Optional[_Union[Profile, _Mapping]] = ..., motifs: _Optional[_Union[Motifs, _Mapping]] = ..., discords: _Optional[_Union[Discords, _Mapping]] = ..., compare: _Optional[_Union[Comparison, _Mapping]] = ..., regimes: _Optional[_Union[Regimes, _Mapping]] = ..., chains: _Optional[_Union[Chains, _Mapping]] = ..., snippets: _Optional[_Union[Snippets, _Mapping]] = ..., density: _Optional[_Union[Density, _Mapping]] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., shapelets: _Optional[_Union[Shapelets, _Mapping]] = ..., consensus: _Optional[_Union[Consensus, _Mapping]] = ..., cluster: _Optional[_Union[Clusters, _Mapping]] = ..., distances: _Optional[_Union[Distances, _Mapping]] = ..., diagnose: _Optional[_Union[Diagnosis, _Mapping]] = ...) -> None: ...
+
+class JobRequest(_message.Message):
+    __slots__ = ("job",)
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    job: str
+    def __init__(self, job: _Optional[str] = ...) -> None: ...
+
+class FindProfileRequest(_message.Message):
+    __slots__ = ("collection", "id", "offset", "length", "channels", "other", "other_collection", "other_offset", "other_length", "other_channels", "window", "normalize", "reverse", "budget")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    OTHER_FIELD_NUMBER: _ClassVar[int]
+    OTHER_COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    OTHER_OFFSET_FIELD_NUMBER: _ClassVar[int]
+    OTHER_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    OTHER_CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    REVERSE_FIELD_NUMBER: _ClassVar[int]
+    BUDGET_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    other: str
+    other_collection: str
+    other_offset: int
+    other_length: int
+    other_channels: _containers.RepeatedScalarFieldContainer[str]
+    window: int
+    normalize: bool
+    reverse: bool
+    budget: float
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., other: _Optional[str] = ..., other_collection: _Optional[str] = ..., other_offset: _Optional[int] = ..., other_length: _Optional[int] = ..., other_channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., reverse: _Optional[bool] = ..., budget: _Optional[float] = ...) -> None: ...
+
+class Profile(_message.Message):
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "timestamps", "distances", "indices", "left_distances", "left_indices", "right_distances", "right_indices", "partial", "done")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    TRIED_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    LOST_TO_GAPS_FIELD_NUMBER: _ClassVar[int]
+    REUSED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    TIMESTAMPS_FIELD_NUMBER: _ClassVar[int]
+    DISTANCES_FIELD_NUMBER: _ClassVar[int]
+    INDICES_FIELD_NUMBER: _ClassVar[int]
+    LEFT_DISTANCES_FIELD_NUMBER: _ClassVar[int]
+    LEFT_INDICES_FIELD_NUMBER: _ClassVar[int]
+    RIGHT_DISTANCES_FIELD_NUMBER: _ClassVar[int]
+    RIGHT_INDICES_FIELD_NUMBER: _ClassVar[int]
+    PARTIAL_FIELD_NUMBER: _ClassVar[int]
+    DONE_FIELD_NUMBER: _ClassVar[int]
+    series: _containers.RepeatedCompositeFieldContainer[Stretch]
+    window: int
+    tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
+    normalize: bool
+    lost_to_gaps: float
+    reused: bool
+    version: int
+    timestamps: Array
+    distances: Array
+    indices: Integers
+    left_distances: Array
+    left_indices: Integers
+    right_distances: Array
+    right_indices: Integers
+    partial: bool
+    done: float
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., distances: _Optional[_Union[Array, _Mapping]] = ..., indices: _Optional[_Union[Integers, _Mapping]] = ..., left_distances: _Optional[_Union[Array, _Mapping]] = ..., left_indices: _Optional[_Union[Integers, _Mapping]] = ..., right_distances: _Optional[_Union[Array, _Mapping]] = ..., right_indices: _Optional[_Union[Integers, _Mapping]] = ..., partial: _Optional[bool] = ..., done: _Optional[float] = ...) -> None: ...
+
+class Stretch(_message.Message):
+    __slots__ = ("collection", "id", "offset", "length", "channels", "time", "rate")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    time: float
+    rate: float
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., time: _Optional[float] = ..., rate: _Optional[float] = ...) -> None: ...
+
+class WindowTrial(_message.Message):
+    __slots__ = ("window", "score")
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    window: int
+    score: float
+    def __init__(self, window: _Optional[int] = ..., score: _Optional[float] = ...) -> None: ...
+
+class FindMotifsRequest(_message.Message):
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k", "max_distance", "radius")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    MAX_DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    RADIUS_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    window: int
+    normalize: bool
+    min_amplitude: float
+    k: int
+    max_distance: float
+    radius: float
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., max_distance: _Optional[float] = ..., radius: _Optional[float] = ...) -> None: ...
+
+class Motifs(_message.Message):
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "motifs")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    TRIED_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    LOST_TO_GAPS_FIELD_NUMBER: _ClassVar[int]
+    REUSED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    MOTIFS_FIELD_NUMBER: _ClassVar[int]
+    series: _containers.RepeatedCompositeFieldContainer[Stretch]
+    window: int
+    tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
+    normalize: bool
+    lost_to_gaps: float
+    reused: bool
+    version: int
+    motifs: _containers.RepeatedCompositeFieldContainer[Motif]
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., motifs: _Optional[_Iterable[_Union[Motif, _Mapping]]] = ...) -> None: ...
+
+class Motif(_message.Message):
+    __slots__ = ("offsets", "distance", "radius", "occurrences")
+    OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    RADIUS_FIELD_NUMBER: _ClassVar[int]
+    OCCURRENCES_FIELD_NUMBER: _ClassVar[int]
+    offsets: _containers.RepeatedScalarFieldContainer[int]
+    distance: float
+    radius: float
+    occurrences: _containers.RepeatedCompositeFieldContainer[Occurrence]
+    def __init__(self, offsets: _Optional[_Iterable[int]] = ..., distance: _Optional[float] = ..., radius: _Optional[float] = ..., occurrences: _Optional[_Iterable[_Union[Occurrence, _Mapping]]] = ...) -> None: ...
+
+class Occurrence(_message.Message):
+    __slots__ = ("id", "offset", "length", "time", "annotations", "distance")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    offset: int
+    length: int
+    time: float
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    distance: float
+    def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., distance: _Optional[float] = ...) -> None: ...
+
+class FindDiscordsRequest(_message.Message):
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    window: int
+    normalize: bool
+    min_amplitude: float
+    k: int
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ...) -> None: ...
+
+class Discords(_message.Message):
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "discords")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    TRIED_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    LOST_TO_GAPS_FIELD_NUMBER: _ClassVar[int]
+    REUSED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    DISCORDS_FIELD_NUMBER: _ClassVar[int]
+    series: _containers.RepeatedCompositeFieldContainer[Stretch]
+    window: int
+    tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
+    normalize: bool
+    lost_to_gaps: float
+    reused: bool
+    version: int
+    discords: _containers.RepeatedCompositeFieldContainer[Discord]
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., discords: _Optional[_Iterable[_Union[Discord, _Mapping]]] = ...) -> None: ...
+
+class Discord(_message.Message):
+    __slots__ = ("id", "offset", "length", "time", "annotations", "distance", "neighbour", "normalized", "both_kinds")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    NEIGHBOUR_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZED_FIELD_NUMBER: _ClassVar[int]
+    BOTH_KINDS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    offset: int
+    length: int
+    time: float
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    distance: float
+    neighbour: Place
+    normalized: bool
+    both_kinds: bool
+    def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., distance: _Optional[float] = ..., neighbour: _Optional[_Union[Place, _Mapping]] = ..., normalized: _Optional[bool] = ..., both_kinds: _Optional[bool] = ...) -> None: ...
+
+class Place(_message.Message):
+    __slots__ = ("id", "offset", "length", "time", "annotations")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    offset: int
+    length: int
+    time: float
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
+
+class CompareRequest(_message.Message):
+    __slots__ = ("collection", "id", "offset", "length", "channels", "other", "other_collection", "other_offset", "other_length", "other_channels", "window", "normalize", "min_amplitude", "k", "reverse")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    OTHER_FIELD_NUMBER: _ClassVar[int]
+    OTHER_COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    OTHER_OFFSET_FIELD_NUMBER: _ClassVar[int]
+    OTHER_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    OTHER_CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    REVERSE_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    other: str
+    other_collection: str
+    other_offset: int
+    other_length: int
+    other_channels: _containers.RepeatedScalarFieldContainer[str]
+    window: int
+    normalize: bool
+    min_amplitude: float
+    k: int
+    reverse: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., other: _Optional[str] = ..., other_collection: _Optional[str] = ..., other_offset: _Optional[int] = ..., other_length: _Optional[int] = ..., other_channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., reverse: _Optional[bool] = ...) -> None: ...
+
+class Comparison(_message.Message):
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "reverse", "conserved", "different", "different_in_other")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    TRIED_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    LOST_TO_GAPS_FIELD_NUMBER: _ClassVar[int]
+    REUSED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    REVERSE_FIELD_NUMBER: _ClassVar[int]
+    CONSERVED_FIELD_NUMBER: _ClassVar[int]
+    DIFFERENT_FIELD_NUMBER: _ClassVar[int]
+    DIFFERENT_IN_OTHER_FIELD_NUMBER: _ClassVar[int]
+    series: _containers.RepeatedCompositeFieldContainer[Stretch]
+    window: int
+    tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
+    normalize: bool
+    lost_to_gaps: float
+    reused: bool
+    version: int
+    reverse: bool
+    conserved: _containers.RepeatedCompositeFieldContainer[Pair]
+    different: _containers.RepeatedCompositeFieldContainer[Pair]
+    different_in_other: _containers.RepeatedCompositeFieldContainer[Pair]
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., reverse: _Optional[bool] = ..., conserved: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., different: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., different_in_other: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ...) -> None: ...
+
+class Pair(_message.Message):
+    __slots__ = ("id", "offset", "length", "time", "annotations", "distance", "neighbour")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    NEIGHBOUR_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    offset: int
+    length: int
+    time: float
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    distance: float
+    neighbour: Place
+    def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., distance: _Optional[float] = ..., neighbour: _Optional[_Union[Place, _Mapping]] = ...) -> None: ...
+
+class FindRegimesRequest(_message.Message):
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    window: int
+    normalize: bool
+    min_amplitude: float
+    k: int
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ...) -> None: ...
+
+class Regimes(_message.Message):
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "timestamps", "boundaries", "changes", "arc_curve")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    TRIED_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    LOST_TO_GAPS_FIELD_NUMBER: _ClassVar[int]
+    REUSED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    TIMESTAMPS_FIELD_NUMBER: _ClassVar[int]
+    BOUNDARIES_FIELD_NUMBER: _ClassVar[int]
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    ARC_CURVE_FIELD_NUMBER: _ClassVar[int]
+    series: _containers.RepeatedCompositeFieldContainer[Stretch]
+    window: int
+    tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
+    normalize: bool
+    lost_to_gaps: float
+    reused: bool
+    version: int
+    timestamps: Array
+    boundaries: _containers.RepeatedScalarFieldContainer[int]
+    changes: _containers.RepeatedCompositeFieldContainer[RegimeChange]
+    arc_curve: Array
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., boundaries: _Optional[_Iterable[int]] = ..., changes: _Optional[_Iterable[_Union[RegimeChange, _Mapping]]] = ..., arc_curve: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
+class RegimeChange(_message.Message):
+    __slots__ = ("id", "offset", "length", "time", "annotations", "score")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    offset: int
+    length: int
+    time: float
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    score: float
+    def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., score: _Optional[float] = ...) -> None: ...
+
+class FindChainsRequest(_message.Message):
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    window: int
+    normalize: bool
+    min_amplitude: float
+    k: int
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ...) -> None: ...
+
+class Chains(_message.Message):
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "chains")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    TRIED_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    LOST_TO_GAPS_FIELD_NUMBER: _ClassVar[int]
+    REUSED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    CHAINS_FIELD_NUMBER: _ClassVar[int]
+    series: _containers.RepeatedCompositeFieldContainer[Stretch]
+    window: int
+    tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
+    normalize: bool
+    lost_to_gaps: float
+    reused: bool
+    version: int
+    chains: _containers.RepeatedCompositeFieldContainer[Chain]
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., chains: _Optional[_Iterable[_Union[Chain, _Mapping]]] = ...) -> None: ...
+
+class Chain(_message.Message):
+    __slots__ = ("offsets", "drift", "links")
+    OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    DRIFT_FIELD_NUMBER: _ClassVar[int]
+    LINKS_FIELD_NUMBER: _ClassVar[int]
+    offsets: _containers.RepeatedScalarFieldContainer[int]
+    drift: float
+    links: _containers.RepeatedCompositeFieldContainer[Occurrence]
+    def __init__(self, offsets: _Optional[_Iterable[int]] = ..., drift: _Optional[float] = ..., links: _Optional[_Iterable[_Union[Occurrence, _Mapping]]] = ...) -> None: ...
+
+class FindSnippetsRequest(_message.Message):
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    window: int
+    normalize: bool
+    min_amplitude: float
+    k: int
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ...) -> None: ...
+
+class Snippets(_message.Message):
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "snippets")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    TRIED_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    LOST_TO_GAPS_FIELD_NUMBER: _ClassVar[int]
+    REUSED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    SNIPPETS_FIELD_NUMBER: _ClassVar[int]
+    series: _containers.RepeatedCompositeFieldContainer[Stretch]
+    window: int
+    tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
+    normalize: bool
+    lost_to_gaps: float
+    reused: bool
+    version: int
+    snippets: _containers.RepeatedCompositeFieldContainer[Snippet]
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., snippets: _Optional[_Iterable[_Union[Snippet, _Mapping]]] = ...) -> None: ...
+
+class Snippet(_message.Message):
+    __slots__ = ("id", "offset", "length", "time", "annotations", "share", "spans")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    SHARE_FIELD_NUMBER: _ClassVar[int]
+    SPANS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    offset: int
+    length: int
+    time: float
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    share: float
+    spans: str
+    def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., share: _Optional[float] = ..., spans: _Optional[str] = ...) -> None: ...
+
+class FindDensityRequest(_message.Message):
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "radius")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    RADIUS_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    window: int
+    normalize: bool
+    min_amplitude: float
+    radius: float
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., radius: _Optional[float] = ...) -> None: ...
+
+class Density(_message.Message):
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "timestamps", "counts", "radius", "densest")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    TRIED_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    LOST_TO_GAPS_FIELD_NUMBER: _ClassVar[int]
+    REUSED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    TIMESTAMPS_FIELD_NUMBER: _ClassVar[int]
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
+    RADIUS_FIELD_NUMBER: _ClassVar[int]
+    DENSEST_FIELD_NUMBER: _ClassVar[int]
+    series: _containers.RepeatedCompositeFieldContainer[Stretch]
+    window: int
+    tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
+    normalize: bool
+    lost_to_gaps: float
+    reused: bool
+    version: int
+    timestamps: Array
+    counts: Integers
+    radius: float
+    densest: Place
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., counts: _Optional[_Union[Integers, _Mapping]] = ..., radius: _Optional[float] = ..., densest: _Optional[_Union[Place, _Mapping]] = ...) -> None: ...
+
+class FindRulesRequest(_message.Message):
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k", "motifs", "radius", "max_lag", "min_support", "min_confidence")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    MOTIFS_FIELD_NUMBER: _ClassVar[int]
+    RADIUS_FIELD_NUMBER: _ClassVar[int]
+    MAX_LAG_FIELD_NUMBER: _ClassVar[int]
+    MIN_SUPPORT_FIELD_NUMBER: _ClassVar[int]
+    MIN_CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    window: int
+    normalize: bool
+    min_amplitude: float
+    k: int
+    motifs: int
+    radius: float
+    max_lag: int
+    min_support: int
+    min_confidence: float
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., motifs: _Optional[int] = ..., radius: _Optional[float] = ..., max_lag: _Optional[int] = ..., min_support: _Optional[int] = ..., min_confidence: _Optional[float] = ...) -> None: ...
+
+class Rules(_message.Message):
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "rules")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    TRIED_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    LOST_TO_GAPS_FIELD_NUMBER: _ClassVar[int]
+    REUSED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    series: _containers.RepeatedCompositeFieldContainer[Stretch]
+    window: int
+    tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
+    normalize: bool
+    lost_to_gaps: float
+    reused: bool
+    version: int
+    rules: _containers.RepeatedCompositeFieldContainer[Rule]
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., rules: _Optional[_Iterable[_Union[Rule, _Mapping]]] = ...) -> None: ...
+
+class Rule(_message.Message):
+    __slots__ = ("antecedent", "consequent", "support", "confidence", "lift", "lag", "antecedent_offsets", "consequent_offsets")
+    ANTECEDENT_FIELD_NUMBER: _ClassVar[int]
+    CONSEQUENT_FIELD_NUMBER: _ClassVar[int]
+    SUPPORT_FIELD_NUMBER: _ClassVar[int]
+    CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    LIFT_FIELD_NUMBER: _ClassVar[int]
+    LAG_FIELD_NUMBER: _ClassVar[int]
+    ANTECEDENT_OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    CONSEQUENT_OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    antecedent: Place
+    consequent: Place
+    support: int
+    confidence: float
+    lift: float
+    lag: float
+    antecedent_offsets: _containers.RepeatedScalarFieldContainer[int]
+    consequent_offsets: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, antecedent: _Optional[_Union[Place, _Mapping]] = ..., consequent: _Optional[_Union[Place, _Mapping]] = ..., support: _Optional[int] = ..., confidence: _Optional[float] = ..., lift: _Optional[float] = ..., lag: _Optional[float] = ..., antecedent_offsets: _Optional[_Iterable[int]] = ..., consequent_offsets: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class FindShapeletsRequest(_message.Message):
+    __slots__ = ("collection", "ids", "filter", "channels", "window", "normalize", "min_amplitude", "k", "field", "labels")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    FIELD_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    filter: str
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    window: int
+    normalize: bool
+    min_amplitude: float
+    k: int
+    field: str
+    labels: str
+    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., field: _Optional[str] = ..., labels: _Optional[str] = ...) -> None: ...
+
+class Shapelets(_message.Message):
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "shapelets")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    TRIED_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    LOST_TO_GAPS_FIELD_NUMBER: _ClassVar[int]
+    REUSED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    SHAPELETS_FIELD_NUMBER: _ClassVar[int]
+    series: _containers.RepeatedCompositeFieldContainer[Stretch]
+    window: int
+    tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
+    normalize: bool
+    lost_to_gaps: float
+    reused: bool
+    version: int
+    shapelets: _containers.RepeatedCompositeFieldContainer[Shapelet]
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., shapelets: _Optional[_Iterable[_Union[Shapelet, _Mapping]]] = ...) -> None: ...
+
+class Shapelet(_message.Message):
+    __slots__ = ("id", "offset", "length", "time", "annotations", "label", "threshold", "gain", "accuracy")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    GAIN_FIELD_NUMBER: _ClassVar[int]
+    ACCURACY_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    offset: int
+    length: int
+    time: float
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    label: str
+    threshold: float
+    gain: float
+    accuracy: float
+    def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., label: _Optional[str] = ..., threshold: _Optional[float] = ..., gain: _Optional[float] = ..., accuracy: _Optional[float] = ...) -> None: ...
+
+class FindConsensusRequest(_message.Message):
+    __slots__ = ("collection", "ids", "filter", "channels", "window", "normalize", "min_amplitude")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    filter: str
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    window: int
+    normalize: bool
+    min_amplitude: float
+    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ...) -> None: ...
+
+class Consensus(_message.Message):
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "motif", "radius", "occurrences")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    TRIED_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    LOST_TO_GAPS_FIELD_NUMBER: _ClassVar[int]
+    REUSED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    MOTIF_FIELD_NUMBER: _ClassVar[int]
+    RADIUS_FIELD_NUMBER: _ClassVar[int]
+    OCCURRENCES_FIELD_NUMBER: _ClassVar[int]
+    series: _containers.RepeatedCompositeFieldContainer[Stretch]
+    window: int
+    tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
+    normalize: bool
+    lost_to_gaps: float
+    reused: bool
+    version: int
+    motif: Place
+    radius: float
+    occurrences: _containers.RepeatedCompositeFieldContainer[Occurrence]
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., motif: _Optional[_Union[Place, _Mapping]] = ..., radius: _Optional[float] = ..., occurrences: _Optional[_Iterable[_Union[Occurrence, _Mapping]]] = ...) -> None: ...
+
+class FindClustersRequest(_message.Message):
+    __slots__ = ("collection", "ids", "filter", "channels", "normalize", "band", "k", "max_k", "method", "metric", "cost", "neighbours", "dimensions", "sample", "seed", "against", "store_as")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    BAND_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    MAX_K_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    COST_FIELD_NUMBER: _ClassVar[int]
+    NEIGHBOURS_FIELD_NUMBER: _ClassVar[int]
+    DIMENSIONS_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    AGAINST_FIELD_NUMBER: _ClassVar[int]
+    STORE_AS_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    filter: str
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    normalize: bool
+    band: int
+    k: int
+    max_k: int
+    method: str
+    metric: str
+    cost: float
+    neighbours: int
+    dimensions: int
+    sample: int
+    seed: int
+    against: str
+    store_as: str
+    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., band: _Optional[int] = ..., k: _Optional[int] = ..., max_k: _Optional[int] = ..., method: _Optional[str] = ..., metric: _Optional[str] = ..., cost: _Optional[float] = ..., neighbours: _Optional[int] = ..., dimensions: _Optional[int] = ..., sample: _Optional[int] = ..., seed: _Optional[int] = ..., against: _Optional[str] = ..., store_as: _Optional[str] = ...) -> None: ...
+
+class Clusters(_message.Message):
+    __slots__ = ("collection", "channels", "method", "normalize", "band", "k", "labels", "sizes", "clusters", "left_out", "silhouette", "scores", "nmi", "adjusted_rand", "sampled", "fitted", "stored", "version")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    BAND_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
+    SIZES_FIELD_NUMBER: _ClassVar[int]
+    CLUSTERS_FIELD_NUMBER: _ClassVar[int]
+    LEFT_OUT_FIELD_NUMBER: _ClassVar[int]
+    SILHOUETTE_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    NMI_FIELD_NUMBER: _ClassVar[int]
+    ADJUSTED_RAND_FIELD_NUMBER: _ClassVar[int]
+    SAMPLED_FIELD_NUMBER: _ClassVar[int]
+    FITTED_FIELD_NUMBER: _ClassVar[int]
+    STORED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    method: str
+    normalize: bool
+    band: int
+    k: int
+    labels: str
+    sizes: _containers.RepeatedScalarFieldContainer[int]
+    clusters: _containers.RepeatedCompositeFieldContainer[Cluster]
+    left_out: _containers.RepeatedScalarFieldContainer[str]
+    silhouette: float
+    scores: _containers.RepeatedCompositeFieldContainer[ClusterScore]
+    nmi: float
+    adjusted_rand: float
+    sampled: bool
+    fitted: int
+    stored: int
+    version: int
+    def __init__(self, collection: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., method: _Optional[str] = ..., normalize: _Optional[bool] = ..., band: _Optional[int] = ..., k: _Optional[int] = ..., labels: _Optional[str] = ..., sizes: _Optional[_Iterable[int]] = ..., clusters: _Optional[_Iterable[_Union[Cluster, _Mapping]]] = ..., left_out: _Optional[_Iterable[str]] = ..., silhouette: _Optional[float] = ..., scores: _Optional[_Iterable[_Union[ClusterScore, _Mapping]]] = ..., nmi: _Optional[float] = ..., adjusted_rand: _Optional[float] = ..., sampled: _Optional[bool] = ..., fitted: _Optional[int] = ..., stored: _Optional[int] = ..., version: _Optional[int] = ...) -> None: ...
+
+class Cluster(_message.Message):
+    __slots__ = ("number", "size", "representative", "typical")
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    REPRESENTATIVE_FIELD_NUMBER: _ClassVar[int]
+    TYPICAL_FIELD_NUMBER: _ClassVar[int]
+    number: int
+    size: int
+    representative: str
+    typical: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, number: _Optional[int] = ..., size: _Optional[int] = ..., representative: _Optional[str] = ..., typical: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ClusterScore(_message.Message):
+    __slots__ = ("k", "silhouette")
+    K_FIELD_NUMBER: _ClassVar[int]
+    SILHOUETTE_FIELD_NUMBER: _ClassVar[int]
+    k: int
+    silhouette: float
+    def __init__(self, k: _Optional[int] = ..., silhouette: _Optional[float] = ...) -> None: ...
+
+class FindDistancesRequest(_message.Message):
+    __slots__ = ("collection", "ids", "filter", "channels", "normalize", "band", "metric", "cost", "p")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    BAND_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    COST_FIELD_NUMBER: _ClassVar[int]
+    P_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    filter: str
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    normalize: bool
+    band: int
+    metric: str
+    cost: float
+    p: float
+    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., band: _Optional[int] = ..., metric: _Optional[str] = ..., cost: _Optional[float] = ..., p: _Optional[float] = ...) -> None: ...
+
+class Distances(_message.Message):
+    __slots__ = ("ids", "metric", "matrix", "version")
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    MATRIX_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    metric: str
+    matrix: Array
+    version: int
+    def __init__(self, ids: _Optional[_Iterable[str]] = ..., metric: _Optional[str] = ..., matrix: _Optional[_Union[Array, _Mapping]] = ..., version: _Optional[int] = ...) -> None: ...
+
+class DiagnoseRequest(_message.Message):
+    __slots__ = ("collection", "ids", "filter", "channels", "normalize", "band", "sample", "seed")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    BAND_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    filter: str
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    normalize: bool
+    band: int
+    sample: int
+    seed: int
+    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., band: _Optional[int] = ..., sample: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
+
+class Diagnosis(_message.Message):
+    __slots__ = ("sampled", "band", "spreads", "advice", "version")
+    SAMPLED_FIELD_NUMBER: _ClassVar[int]
+    BAND_FIELD_NUMBER: _ClassVar[int]
+    SPREADS_FIELD_NUMBER: _ClassVar[int]
+    ADVICE_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    sampled: int
+    band: int
+    spreads: _containers.RepeatedCompositeFieldContainer[Spread]
+    advice: str
+    version: int
+    def __init__(self, sampled: _Optional[int] = ..., band: _Optional[int] = ..., spreads: _Optional[_Iterable[_Union[Spread, _Mapping]]] = ..., advice: _Optional[str] = ..., version: _Optional[int] = ...) -> None: ...
+
+class Spread(_message.Message):
+    __slots__ = ("measure", "mean", "deviation", "nearest", "relative_spread", "contrast", "useful", "edges", "counts")
+    MEASURE_FIELD_NUMBER: _ClassVar[int]
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    DEVIATION_FIELD_NUMBER: _ClassVar[int]
+    NEAREST_FIELD_NUMBER: _ClassVar[int]
+    RELATIVE_SPREAD_FIELD_NUMBER: _ClassVar[int]
+    CONTRAST_FIELD_NUMBER: _ClassVar[int]
+    USEFUL_FIELD_NUMBER: _ClassVar[int]
+    EDGES_FIELD_NUMBER: _ClassVar[int]
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
+    measure: str
+    mean: float
+    deviation: float
+    nearest: float
+    relative_spread: float
+    contrast: float
+    useful: bool
+    edges: _containers.RepeatedScalarFieldContainer[float]
+    counts: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, measure: _Optional[str] = ..., mean: _Optional[float] = ..., deviation: _Optional[float] = ..., nearest: _Optional[float] = ..., relative_spread: _Optional[float] = ..., contrast: _Optional[float] = ..., useful: _Optional[bool] = ..., edges: _Optional[_Iterable[float]] = ..., counts: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class GetVectorsRequest(_message.Message):
+    __slots__ = ("job", "packed")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    PACKED_FIELD_NUMBER: _ClassVar[int]
+    job: str
+    packed: bool
+    def __init__(self, job: _Optional[str] = ..., packed: _Optional[bool] = ...) -> None: ...
+
+class Vectors(_message.Message):
+    __slots__ = ("ids", "names", "values")
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    names: _containers.RepeatedScalarFieldContainer[str]
+    values: Array
+    def __init__(self, ids: _Optional[_Iterable[str]] = ..., names: _Optional[_Iterable[str]] = ..., values: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
+class AssignRequest(_message.Message):
+    __slots__ = ("job", "series", "ids", "filter", "store_as")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    STORE_AS_FIELD_NUMBER: _ClassVar[int]
+    job: str
+    series: _containers.RepeatedCompositeFieldContainer[GivenSeries]
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    filter: str
+    store_as: str
+    def __init__(self, job: _Optional[str] = ..., series: _Optional[_Iterable[_Union[GivenSeries, _Mapping]]] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., store_as: _Optional[str] = ...) -> None: ...
+
+class GivenSeries(_message.Message):
+    __slots__ = ("values",)
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    values: Array
+    def __init__(self, values: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
+class Assigned(_message.Message):
+    __slots__ = ("clusters", "ids")
+    CLUSTERS_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    clusters: _containers.RepeatedScalarFieldContainer[int]
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, clusters: _Optional[_Iterable[int]] = ..., ids: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
+from lookalike.server.jobs.worker import Worker
 from lookalike.server.replicas import Replicas
 from lookalike.storage.database import Database
+from lookalike.storage.notices import Notices
 
 
 class Context(NamedTuple):
     database: Database
     replicas: Replicas
+    job_notices: Notices
+    worker: Worker | None  # unless jobs are left to other processes

@@ -5,6 +5,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, Self
 
 from lookalike.model import operations
@@ -12,11 +13,14 @@ from lookalike.model.base import Document
 from lookalike.model.errors import AuthenticationError, LookalikeError, UnavailableError
 from lookalike.model.operations import Operation
 from lookalike.server.context import Context
+from lookalike.server.jobs.kinds import ANALYSES
 from lookalike.server.services import (
     appending,
+    assigning,
     classifying,
     collections,
     editing,
+    jobs,
     loading,
     matching,
     reading,
@@ -44,6 +48,14 @@ SERVICES: dict[str, Callable[[Context, Any], Document]] = {
     operations.GET_OVERVIEW.name: reading.get_overview,
     operations.MATCH.name: matching.match,
     operations.CLASSIFY.name: classifying.classify,
+    operations.LIST_JOBS.name: jobs.list_jobs,
+    operations.GET_JOB.name: jobs.get_job,
+    operations.GET_JOB_RESULT.name: jobs.get_job_result,
+    operations.CANCEL_JOB.name: jobs.cancel_job,
+    operations.DELETE_JOB.name: jobs.delete_job,
+    operations.GET_VECTORS.name: assigning.get_vectors,
+    operations.ASSIGN.name: assigning.assign,
+    **{analysis.operation.name: partial(jobs.submit, analysis) for analysis in ANALYSES.values()},
 }
 
 # Turns a result into a transport's bytes, with arrays packed or plain.
@@ -52,7 +64,7 @@ Encode = Callable[[Document, bool], bytes]
 _START_SECONDS = 120
 # gRPC escapes a status message to up to three times its size, and refuses 8 kB.
 _LONGEST_ERROR_BYTES = 2000
-_LANE_THREADS = {"read": 32, "write": WRITERS // 2, "stream": WRITERS // 2}
+_LANE_THREADS = {"read": 32, "write": WRITERS // 2, "stream": WRITERS // 2, "job": 4, "wait": 256}
 
 logger = logging.getLogger(__name__)
 

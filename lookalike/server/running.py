@@ -5,7 +5,7 @@ import os
 import secrets
 import socket
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -17,20 +17,25 @@ from lookalike.model.errors import InvalidInputError, UnavailableError
 from lookalike.model.local_server import (
     DEFAULT_GRPC_PORT,
     DEFAULT_HOST,
+    DEFAULT_JOBS,
     DEFAULT_PORT,
     KEY_FILE,
     Addresses,
     claim,
+    running_server,
     stored_key,
 )
 from lookalike.model.operations import OPERATIONS
 from lookalike.server.context import Context
 from lookalike.server.dispatch import Dispatcher
 from lookalike.server.grpc.listener import serve_grpc
+from lookalike.server.jobs.worker import Worker
 from lookalike.server.replicas import Replicas
 from lookalike.server.rest.listener import serve_rest
-from lookalike.storage.cluster import PrivateCluster
+from lookalike.storage.cluster import PrivateCluster, reaching
 from lookalike.storage.database import Database
+from lookalike.storage.jobs import CHANNEL
+from lookalike.storage.notices import Notices
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Settings:
     host: str = DEFAULT_HOST
     port: int = DEFAULT_PORT  # 0 takes any free port
     grpc_port: int = DEFAULT_GRPC_PORT
+    jobs: int = DEFAULT_JOBS  # how many run at once; 0 leaves them to other processes
 
 
 class Server(NamedTuple):
@@ -78,15 +84,37 @@ def running(settings: Settings) -> Iterator[Server]:
         url = settings.database_url or backend.enter_context(PrivateCluster(settings.data_dir / "postgres")).url
         database = backend.enter_context(Database(url))
         compile_kernels()
-        # Kernels already run on every core, and BLAS's idle threads spin.
-        backend.enter_context(threadpool_limits(1, "blas"))
+        backend.enter_context(_one_blas_thread())
         for operation in OPERATIONS:
             operation.request.model_rebuild()
             operation.result.model_rebuild()
-        context = Context(database, backend.enter_context(Replicas(database, settings.data_dir / "index")))
+        replicas = backend.enter_context(Replicas(database, settings.data_dir / "index"))
+        notices = backend.enter_context(Notices(database, CHANNEL))
+        stack.callback(notices.close)
+        worker = backend.enter_context(Worker(database, settings.jobs)) if settings.jobs else None
+        context = Context(database, replicas, notices, worker)
         dispatcher.open(context)
         rpc.mark_ready()
         yield Server(addresses, key, context)
+
+
+@contextmanager
+def working(settings: Settings) -> Iterator[None]:
+    """A worker alone. Without a database URL, it joins the local server's private PostgreSQL."""
+    with ExitStack() as stack:
+        if (url := settings.database_url) is None:
+            if not running_server(settings.data_dir) or not (settings.data_dir / "postgres").exists():
+                raise UnavailableError(f"no private PostgreSQL is running in {settings.data_dir}; give --database-url")
+            _, url = stack.enter_context(reaching(settings.data_dir / "postgres"))
+        stack.enter_context(_one_blas_thread())
+        stack.enter_context(Worker(stack.enter_context(Database(url)), settings.jobs))
+        yield
+
+
+def _one_blas_thread() -> AbstractContextManager[object]:
+    """Kernels already run on every core, and BLAS's idle threads spin."""
+    limits: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limits
 
 
 def _make_key(directory: Path) -> str:

@@ -42,6 +42,21 @@ LOG_TAIL_LINES = 12
 PID_LINE, PORT_LINE, STATUS_LINE = 0, 3, 7
 
 
+@contextmanager
+def reaching(directory: Path) -> Iterator[tuple[Path, str]]:
+    """The socket folder and the URL of the private cluster in a directory, whichever process runs it."""
+    with ExitStack() as cleanup:
+        folder = data = directory.absolute() / "data"
+        if not _libpq_can_name(data):
+            folder = cleanup.enter_context(scratch_folder()) / "data"
+            folder.symlink_to(data)
+        # Everything is spelt out, so that the user's PG* variables cannot lead elsewhere.
+        yield (
+            folder,
+            f"postgresql://{ROLE}@/postgres?host={quote(str(folder))}&port={PORT}&hostaddr=&client_encoding=UTF8",
+        )
+
+
 class PrivateCluster:
     """Runs PostgreSQL in `directory` for the length of a `with` block, making the cluster if need be.
 
@@ -78,15 +93,7 @@ class PrivateCluster:
     def _prepare(self, cleanup: ExitStack) -> None:
         self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._programs = cleanup.enter_context(reachable_folder(find_programs(self._major_version())))
-        self._socket_folder = self._data
-        if not _libpq_can_name(self._data):
-            self._socket_folder = cleanup.enter_context(scratch_folder()) / "data"
-            self._socket_folder.symlink_to(self._data)
-        # Everything is spelt out, so that the user's PG* variables cannot lead elsewhere.
-        self.url = (
-            f"postgresql://{ROLE}@/postgres?host={quote(str(self._socket_folder))}"
-            f"&port={PORT}&hostaddr=&client_encoding=UTF8"
-        )
+        self._socket_folder, self.url = cleanup.enter_context(reaching(self._directory))
 
     def _major_version(self) -> int | None:
         if not self._data.exists():

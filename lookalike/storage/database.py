@@ -42,15 +42,15 @@ class Database:
 
     def __init__(self, url: str) -> None:
         try:
-            self._settings: dict[str, Any] = {"connect_timeout": _CONNECT_SECONDS, **conninfo_to_dict(url)}
+            self.settings: dict[str, Any] = {"connect_timeout": _CONNECT_SECONDS, **conninfo_to_dict(url)}
         except psycopg.ProgrammingError:
             # libpq's own message would repeat the password.
             raise UnavailableError(
                 "the database URL is malformed; it looks like postgresql://USER:PASSWORD@HOST:5432/DATABASE"
             ) from None
-        self._settings |= {"client_encoding": "UTF8", "fallback_application_name": "lookalike"}
+        self.settings |= {"client_encoding": "UTF8", "fallback_application_name": "lookalike"}
         # Only the statements that ask are prepared. A filter's plan must see its values.
-        options = {**self._settings, "autocommit": True, "prepare_threshold": sys.maxsize}
+        options = {**self.settings, "autocommit": True, "prepare_threshold": sys.maxsize}
         self._readers: ConnectionPool[Connection] = ConnectionPool(
             kwargs=options,
             min_size=1,
@@ -80,6 +80,10 @@ class Database:
     def __exit__(self, *exception: object) -> None:
         self._readers.close()
         self._writers.close()
+
+    def connect(self) -> Connection:
+        """Outside the pools, for a thread that keeps it long."""
+        return psycopg.connect(**self.settings, autocommit=True)
 
     @contextmanager
     def reader(self) -> Iterator[Connection]:
@@ -137,7 +141,7 @@ class Database:
         """
 
         def vacuum() -> None:
-            with suppress(psycopg.Error), psycopg.connect(**self._settings, autocommit=True) as connection:
+            with suppress(psycopg.Error), self.connect() as connection:
                 connection.execute("VACUUM (SKIP_LOCKED, INDEX_CLEANUP off, TRUNCATE off) lookalike_series")
 
         threading.Thread(target=vacuum, name="vacuum", daemon=True).start()
@@ -145,7 +149,7 @@ class Database:
     def _migrate(self) -> None:
         engine = sqlalchemy.create_engine(
             "postgresql+psycopg://",
-            creator=lambda: psycopg.connect(**self._settings),
+            creator=lambda: psycopg.connect(**self.settings),
             poolclass=sqlalchemy.NullPool,
             isolation_level="READ COMMITTED",
         )
@@ -157,6 +161,8 @@ class Database:
             advice = ""
             if isinstance(error.orig, psycopg.errors.InsufficientPrivilege | psycopg.errors.InvalidSchemaName):
                 advice = ". The role needs CREATE on the first schema of its search_path"
+            if isinstance(error.orig, psycopg.errors.DuplicateObject):
+                advice = ". Another program's Procrastinate may use this schema; put one for Lookalike on search_path"
             raise UnavailableError(f"cannot use the database: {_first_line(error.orig)}{advice}") from None
 
 

@@ -1,3 +1,4 @@
+import hashlib
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
@@ -5,11 +6,12 @@ import pytest
 import sqlalchemy
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from procrastinate.schema import SchemaManager
 
 from lookalike import UnavailableError
 from lookalike.migrations import VERSION_TABLE
 from lookalike.storage.database import Database
-from lookalike.storage.tables import schema
+from lookalike.storage.job_tables import jobs
 
 
 def migrate(url):
@@ -17,12 +19,23 @@ def migrate(url):
         pass
 
 
+def is_ours(name, kind, _):
+    return kind != "table" or not name.startswith("procrastinate_")
+
+
+def test_the_queues_schema_is_the_one_that_stored_databases_have():
+    digest = hashlib.sha256(SchemaManager.get_schema().encode()).hexdigest()
+    assert digest == "c70ec4b400a60ad9592787653aae5ae77ae41bf801d56b5bd2712751a07f2009", (
+        "a new Procrastinate schema needs a new revision"
+    )
+
+
 def test_the_migrations_produce_the_declared_schema(new_database):
     migrate(url := new_database())
     engine = sqlalchemy.create_engine("postgresql+psycopg://", creator=lambda: psycopg.connect(url))
     with engine.connect() as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
-        assert compare_metadata(context, schema) == []
+        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE, "include_name": is_ours})
+        assert compare_metadata(context, jobs.metadata) == []
     engine.dispose()
 
 

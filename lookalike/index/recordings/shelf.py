@@ -18,6 +18,7 @@ from lookalike.kernels.pages import BLOCK, PAGE, PAGE_SAMPLES, Pages, encode_pag
 from lookalike.kernels.ragged import ceiling, join_records, members_of, starts_of
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import Slots
+from lookalike.model.gaps import is_jump
 
 # `recording` outlasts changes of `key`. `layout` numbers the channels' names. With `timed`, there is a timestamp
 # for each sample, `step` is the usual one, and `rate` an estimate. NaN stands for what is not known.
@@ -147,7 +148,7 @@ def _encode(
         sizes = (stops - starts)[timed]
         times = read(recordings[timed], None, starts[timed], stops[timed])
         pages.table["time"][timed] = times[starts_of(sizes) + continued[timed]]
-        jumped = np.diff(times, prepend=times[0]) / recordings["step"][timed].repeat(sizes) > max_gap * (1 + 1e-9)
+        jumped = is_jump(np.diff(times, prepend=times[0]), recordings["step"][timed].repeat(sizes), max_gap)
         jumped[starts_of(sizes)] = False
         jumps[timed.repeat(stops - starts)] = jumped
     encode_pages(values, jumps, firsts, continued, pages)

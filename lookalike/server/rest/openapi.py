@@ -27,7 +27,12 @@ _PROBLEM = {
 }
 _EXAMPLES: dict[str, Any] = {
     "CreateCollection": {"name": "shapes", "length": 4},
-    "Upsert": {"series": [{"id": "peak", "values": [0, 1, 3, 0], "metadata": {"label": "V"}}]},
+    "Upsert": {
+        "series": [
+            {"id": "peak", "values": [0, 1, 3, 0], "metadata": {"label": "V"}},
+            {"id": "dip", "values": [0, -1, -3, 0], "metadata": {"label": "N"}},
+        ]
+    },
     "Load": {"batch": {"ids": ["up", "down"], "values": [[0, 1, 2, 3], [3, 2, 1, 0]]}, "last": True},
     "ListSeries": {"limit": 10},
     "CountSeries": {"filter": {"label": "V"}},
@@ -39,6 +44,22 @@ _EXAMPLES: dict[str, Any] = {
     "Match": {"query": [0, 1, 2], "k": 3},
     "Classify": {"query": [0, 1, 2, 0], "k": 3},
     "Search": {"query": [0, 1, 2, 0], "k": 3},
+    "CancelJob": {},
+    "Assign": {"series": [{"values": [0, 2, 3, 0]}]},
+    "FindProfile": {"id": "lead", "window": 3},
+    "FindMotifs": {"id": "lead", "window": 3, "k": 3},
+    "FindDiscords": {"id": "lead", "window": 3, "k": 3},
+    "Compare": {"id": "lead", "other": "lead", "window": 3, "reverse": True},
+    "FindRegimes": {"id": "lead", "window": 3, "k": 2},
+    "FindChains": {"id": "lead", "window": 3},
+    "FindSnippets": {"id": "lead", "window": 3, "k": 2},
+    "FindDensity": {"id": "lead", "window": 3},
+    "FindRules": {"id": "lead", "window": 3, "max_lag": 6},
+    "FindShapelets": {"field": "label", "window": 3},
+    "FindConsensus": {"window": 3},
+    "FindClusters": {"k": 2, "method": "spiral", "seed": 0},
+    "FindDistances": {"ids": ["peak", "up"], "metric": "dtw"},
+    "Diagnose": {},
     "SearchMany": {"queries": [[0, 1, 2, 0], [1, 2, 3, 5]], "k": 3},
 }
 

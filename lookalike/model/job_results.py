@@ -1,0 +1,25 @@
+"""What a job gives."""
+
+from lookalike.model import clusters, findings
+from lookalike.model.base import Document
+from lookalike.model.jobs import JobInfo
+
+
+class JobResult(Document):
+    """The field that is named as the job's kind is set once there is a result."""
+
+    job: JobInfo | None = None
+    profile: findings.Profile | None = None
+    motifs: findings.Motifs | None = None
+    discords: findings.Discords | None = None
+    compare: findings.Comparison | None = None
+    regimes: findings.Regimes | None = None
+    chains: findings.Chains | None = None
+    snippets: findings.Snippets | None = None
+    density: findings.Density | None = None
+    rules: findings.Rules | None = None
+    shapelets: findings.Shapelets | None = None
+    consensus: findings.Consensus | None = None
+    cluster: clusters.Clusters | None = None
+    distances: clusters.Distances | None = None
+    diagnose: clusters.Diagnosis | None = None

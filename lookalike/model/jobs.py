@@ -1,0 +1,64 @@
+"""Long work: following it, listing it and cancelling it."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from lookalike.model.base import CollectionName, Document, Request
+from lookalike.model.limits import MAX_JOBS_LISTED, MAX_WAIT_SECONDS
+from lookalike.model.views import Tabular
+
+JobId = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=64, description="A job's id.")]
+JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+
+
+class JobInfo(Document):
+    id: str
+    kind: str
+    """Such as `profile` or `cluster`."""
+    collection: str
+    state: JobState
+    progress: float = 0.0
+    """From 0 to 1."""
+    options: dict[str, Any] = {}
+    """What was asked for, without any long list of ids."""
+    created: float = 0.0
+    """In seconds since 1970, as are `started` and `finished`."""
+    started: float | None = None
+    finished: float | None = None
+    error: str | None = None
+    """Why it failed."""
+    error_code: str | None = None
+
+
+class NamedJob(Request):
+    job: JobId
+
+
+class GetJob(NamedJob):
+    wait: Annotated[float, Field(ge=0, le=MAX_WAIT_SECONDS)] = 0.0
+    """Answer as soon as the job ends, or after this many seconds."""
+
+
+class GetJobResult(GetJob):
+    partial: bool = False
+    """If the job has not succeeded, give its best result so far."""
+    packed: bool = False
+    """Return arrays as packed bytes, not plain numbers."""
+
+
+class ListJobs(Request):
+    collection: CollectionName | None = None
+    state: JobState | None = None
+    limit: Annotated[int, Field(ge=1, le=MAX_JOBS_LISTED)] = 100
+    cursor: JobId | None = None
+    """Start after this job."""
+
+
+class JobList(Tabular):
+    rows_field = "jobs"
+
+    jobs: list[JobInfo] = []
+    """The newest first."""
+    cursor: str | None = None
+    """Where the next page starts; absent on the last."""

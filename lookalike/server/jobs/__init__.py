@@ -1,0 +1,1 @@
+"""Durable jobs: their queue, their workers, and the analyses that they run."""
