@@ -20,10 +20,13 @@ _RESIDUAL = 1e-5
 _SMALL = 200
 
 
-def leading_eigenvectors(apply: Operator, size: int, wanted: int, rng: np.random.Generator, run: Run) -> Floats:
-    """As columns, for a symmetric operator whose eigenvalues lie from −1 to 1."""
+def leading_eigenvectors(
+    apply: Operator, size: int, wanted: int, rng: np.random.Generator, run: Run
+) -> tuple[Floats, Floats]:
+    """The largest eigenvalues, and their vectors as columns. The operator is symmetric, with a norm of at most 1."""
     if size <= max(_SMALL, 2 * wanted):
-        return np.ascontiguousarray(np.linalg.eigh(apply(np.eye(size)))[1][:, : -wanted - 1 : -1])
+        values, vectors, _ = _best_in_span(apply, np.eye(size))
+        return values[:wanted], vectors[:, :wanted]
     vectors, floor = rng.standard_normal((size, wanted + max(_SPARE_VECTORS, wanted // 4))), 0.0
     shared = run.executor.share(apply)
     for step in range(_MOST_STEPS):
@@ -35,7 +38,7 @@ def leading_eigenvectors(apply: Operator, size: int, wanted: int, rng: np.random
         # Kept below the wanted ones, in case the whole block holds one eigenvalue.
         floor = max(min(values[-1], values[wanted - 1] - 1e-3), 0.0)
         run.report((step + 1) / _MOST_STEPS)
-    return np.ascontiguousarray(vectors[:, :wanted])
+    return values[:wanted], vectors[:, :wanted]
 
 
 def _damp_below(apply: Operator, vectors: Floats, floor: float) -> Floats:

@@ -118,6 +118,23 @@ def test_many_copies_outweigh_a_few_noisy_series(group):
     assert group(series, k=3).labels.tolist() == truth.tolist()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_graph_in_too_many_pieces_joins_the_near_ones(run, seed):
+    rng = np.random.default_rng(seed)
+    levels = rng.permutation([0, 1, 2, 20, 21, 22]).repeat(60)
+    series = levels[:, None, None] + rng.normal(0, 0.05, (360, 16, 1))
+    found = cluster(series, ClusterOptions(k=2, seed=seed), run, normalize=False, detrend=False, truth=levels > 10)
+    assert found.adjusted_rand == 1
+
+
+@pytest.mark.parametrize("sizes", [(1000, 1000, 20), (2000, 30, 12), (4, 4, 4)])
+def test_the_graph_finds_a_small_cluster_beside_large_ones(run, sizes):
+    series, truth = planted(3 * max(sizes), noise=0.1)
+    kept = np.arange(len(truth)) // 3 < np.array(sizes)[truth]
+    found = cluster(series[kept], ClusterOptions(k=3), run, normalize=True, detrend=False, truth=truth[kept])
+    assert found.adjusted_rand == 1
+
+
 def test_a_group_of_flat_series_is_a_cluster(group):
     series, truth = planted(60)
     series[truth == 0] = np.linspace(0, 0.01, 20)[:, None, None]

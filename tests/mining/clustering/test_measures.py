@@ -169,7 +169,8 @@ def test_eigenvectors_span_a_repeated_eigenvalue(run):
     rng = np.random.default_rng(0)
     basis = np.linalg.qr(rng.normal(size=(300, 300)))[0]
     matrix = basis * np.array([1, 1, 1, 0.999, *np.linspace(0.99, -1, 296)]) @ basis.T
-    found = leading_eigenvectors(matrix.__matmul__, 300, 4, rng, run)
+    values, found = leading_eigenvectors(matrix.__matmul__, 300, 4, rng, run)
+    np.testing.assert_allclose(values, [1, 1, 1, 0.999])
     np.testing.assert_allclose(found @ found.T, basis[:, :4] @ basis[:, :4].T, atol=1e-3)
 
 
