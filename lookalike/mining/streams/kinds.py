@@ -7,11 +7,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from lookalike.mining.streams.monitor import FORMAT, Monitor, Saved
 from lookalike.mining.streams.results import Backtest, Calibration
+from lookalike.mining.streams.sketch import Sketch
 from lookalike.mining.streams.watch import Watch
 from lookalike.model.errors import InvalidInputError
 from lookalike.model.stream_options import CalibrationOptions, MonitorOptions, WatchOptions
 
-_KINDS: tuple[type[Monitor[Any]], ...] = (Watch,)
+_KINDS: tuple[type[Monitor[Any]], ...] = (Watch, Sketch)
 
 
 def check(options: MonitorOptions, channels: int, timed: bool = True) -> None:
