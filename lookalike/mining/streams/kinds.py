@@ -5,14 +5,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lookalike.mining import profiles
+from lookalike.mining.streams.live_profile import LiveProfile
 from lookalike.mining.streams.monitor import FORMAT, Monitor, Saved
 from lookalike.mining.streams.results import Backtest, Calibration
 from lookalike.mining.streams.sketch import Sketch
 from lookalike.mining.streams.watch import Watch
 from lookalike.model.errors import InvalidInputError
-from lookalike.model.stream_options import CalibrationOptions, MonitorOptions, WatchOptions
+from lookalike.model.stream_options import (
+    CalibrationOptions,
+    LiveProfileOptions,
+    MonitorOptions,
+    SketchOptions,
+    WatchOptions,
+)
 
-_KINDS: tuple[type[Monitor[Any]], ...] = (Watch, Sketch)
+_KINDS: tuple[type[Monitor[Any]], ...] = (Watch, LiveProfile, Sketch)
 
 
 def check(options: MonitorOptions, channels: int, timed: bool = True) -> None:
@@ -71,6 +79,10 @@ def warm_up() -> None:
     """Compile every kernel before the first stream needs it."""
     values = np.random.default_rng(0).normal(size=(400, 2))
     start(WatchOptions(query=values[:8], max_distance=1), 2).feed(values)
+    for method in "lm-fd", "swr", "swor":
+        start(SketchOptions(last=100, method=method, epsilon=0.5, reference=10), 2).feed(values)
+    profiles.warm_up()
+    start(LiveProfileOptions(window=8, threshold=1), 2).feed(values)
 
 
 def _recording(options: MonitorOptions, values: NDArray[Any], offset: int) -> Monitor[Any]:
