@@ -19,7 +19,7 @@ from lookalike.kernels.windows import Floats, Windows
 COORDINATES_BETWEEN_CHECKS = 8
 
 # What each step costs, in cells of a profile's tile.
-_BOX_CELLS, _CHECK_CELLS, _PAIR_CELLS = 100, 40, 100
+_BOX_CELLS, _CHECK_CELLS, _PAIR_CELLS = 150, 60, 300
 _FARTHEST = 1e12
 
 
@@ -93,7 +93,7 @@ def join_leaves(
     `best` is a distance and two offsets. Returns it improved, and the work in cells.
     """
     points, lows, highs = leaves.coordinates, leaves.boxes[0], leaves.boxes[1]
-    work, pair_cells = 0.0, _PAIR_CELLS + windows.window * len(windows.values) // 2
+    work, pair_cells = 0.0, _PAIR_CELLS + 2 * windows.window * len(windows.values)
     for leaf in chosen:
         own, stop = points[leaf], min(leaf + reach, len(points))
         for group in range(leaf, stop, LANES):
@@ -121,7 +121,7 @@ def join_leaves(
                         one, rival = leaves.offsets[leaf * LANES + point], leaves.offsets[other * LANES :]
                         first, second = min(one, rival[lowest_bit(rivals)]), max(one, rival[lowest_bit(rivals)])
                         rivals &= rivals - ONE_BIT
-                        work += 4
+                        work += 16
                         if second - first > exclusion and (0.0, first, second) < best:
                             work += pair_cells
                             found = pair_distance(windows, first, second, normalize), first, second

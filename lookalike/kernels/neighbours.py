@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lookalike.kernels.jit import kernel
 from lookalike.kernels.windows import Floats, Windows
 
 Integers = NDArray[np.int64]
@@ -16,6 +17,9 @@ RELATIVE_TOLERANCE = 1e-10
 
 # A step along a diagonal rounds several times, and among millions of cells some stray far from the typical error.
 ERROR_PER_STEP = 16 * 2.0**-52
+
+# Two tiles may round the same distance differently, by this much.
+_TIE_SHARE, _WIDEST_TIE = 1e-11, 1e-8
 
 
 class Neighbours(NamedTuple):
@@ -42,10 +46,16 @@ class Neighbours(NamedTuple):
 
     def improve(self, found: "Neighbours", start: int = 0) -> None:
         """Take the nearer of each pair, for the windows from `start` on. A tie goes to the smaller index."""
-        distances, indices = (array[start : start + len(found.distances)] for array in self)
-        nearer = (found.distances < distances) | ((found.distances == distances) & (found.indices < indices))
-        np.copyto(distances, found.distances, where=nearer)
-        np.copyto(indices, found.indices, where=nearer)
+        _take_nearer(self.distances[start:], self.indices[start:], *found)
+
+
+@kernel
+def _take_nearer(distances: Floats, indices: Integers, found_distances: Floats, found_indices: Integers) -> None:
+    for i in range(min(len(distances), len(found_distances))):
+        distance, found = distances[i], found_distances[i]
+        rounding = min(_TIE_SHARE * min(distance, found), _WIDEST_TIE)
+        if found < distance - rounding or (found <= distance + rounding and found_indices[i] < indices[i]):
+            distances[i], indices[i] = found, found_indices[i]
 
 
 class Profile(NamedTuple):

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from lookalike.kernels.neighbours import ERROR_PER_STEP, Integers, Neighbours, tile_extent
+from lookalike.kernels.profile_offers import COUNT, NEXT_FREE
 from lookalike.kernels.profile_side import Side, lay_out, open_bars, settle
-from lookalike.kernels.profile_sweep import COUNT, NEXT_FREE, sweep
+from lookalike.kernels.profile_sweep import sweep
 from lookalike.kernels.window_distances import WIDTH
 from lookalike.kernels.windows import Windows
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.kernels.jit import helper, inline, kernel, minus
-from lookalike.kernels.neighbours import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, Neighbours
+from lookalike.kernels.neighbours import ABSOLUTE_TOLERANCE, Neighbours
 from lookalike.kernels.window_distances import WIDTH, scale_of, squared_distance
 from lookalike.kernels.windows import Floats, Windows
 
@@ -26,9 +26,9 @@ ENERGY, BAR, BEST, NEIGHBOUR, VERIFIED, FIXED_SLACK, RELATIVE_SLACK = range(7)
 # Above any value, and still below a gap's.
 _UNBEATEN = 1e300
 _ROUNDING = 2.0**-52
-# Beyond this window, a winner whose carried distance is good to `_CLOSE_ENOUGH` is not computed again.
-_LONG_WINDOW = 2048
-_CLOSE_ENOUGH = 1e-7
+# Beyond this window, a winner whose carried distance is surely this close, absolutely and relatively, keeps it.
+_LONG_WINDOW = 128
+_CLOSE_ENOUGH = 2e-7
 
 
 class Side(NamedTuple):
@@ -81,8 +81,8 @@ def lay_out(windows: Windows, start: int, stop: int, normalize: bool, level: Flo
         state[ENERGY, place] = energies[count + place] = math.inf
 
     restarts = twins = 0
-    for i in range(count - 1, -WIDTH, -1):
-        restarts = (restarts << 1 | (i == 0 or (i > 0 and windows.restarts[start + i]))) & (2**WIDTH - 1)
+    for i in range(count - 1, -1, -1):
+        restarts = (restarts << 1 | (i == 0 or windows.restarts[start + i])) & (2**WIDTH - 1)
         twins = (twins << 1 | (i > 0 and window > 1 and energies[i] + energies[i - 1] == 0)) & (2**WIDTH - 1)
         marks[WIDTH + i] = twins << WIDTH | restarts
     return Side(samples, terms, state, marks)
@@ -136,7 +136,7 @@ def break_tie(side: Side, others: Side, place: int, rival: int, first_to_come: i
     state = side.state
     best, neighbour = state[BEST, place], int(state[NEIGHBOUR, place])
     slack = slack_at(state, place, best)
-    harmless = _doubt(best, slack) <= max(ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE * math.sqrt(2 * abs(best))) / 2
+    harmless = _doubt(best, slack) <= ABSOLUTE_TOLERANCE / 2
     if harmless:
         neighbour = min(neighbour, rival)
     else:
@@ -162,7 +162,8 @@ def settle(side: Side, others: Side, known: Neighbours, shift: int, normalize: b
         place = WIDTH + i
         value, neighbour = state[BEST, place], int(state[NEIGHBOUR, place])
         if neighbour - shift != known.indices[i]:
-            carried = window > _LONG_WINDOW and _doubt(value, slack_at(state, place, value)) <= _CLOSE_ENOUGH
+            close_enough = _CLOSE_ENOUGH * min(math.sqrt(abs(value)), 1.0)
+            carried = window > _LONG_WINDOW and _doubt(value, slack_at(state, place, value)) < close_enough
             if not carried and state[VERIFIED, place] != neighbour:
                 value = exact_value(side, others, place, neighbour, normalize)
             known.distances[i], known.indices[i] = math.sqrt(2 * max(value, 0.0)), neighbour - shift

@@ -1,70 +1,41 @@
-"""The matrix profile's sweep: covariances carried down strips of 32 diagonals, in registers.
+"""The matrix profile's sweep: a strip of 32 columns stays in registers while the rows go by.
 
-A strip advances through a block of rows, writing each cell's value and noting the rows in which one reached
-the bar of its row or its column. Only those rows are read again. A value is half a squared distance:
+At each row the covariances move on by one lane, which is one step down their diagonals. The one that leaves
+waits in memory for the next strip. So the loop loads nothing but a few numbers for each row. It sets aside the
+rare rows in which a cell reached the bar of its row or its column. A cell's value is half a squared distance:
 
     normalised   energy + energy − covariance × scale × scale
     raw          energy + energy − covariance + (level − level)²
 
-Channels take turns, and add up in the block. A row meets its columns in ascending order.
+Channels take turns over a block of rows, and add up. A row meets its columns in ascending order.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.kernels.jit import helper, inline, kernel
-from lookalike.kernels.lanes import (
-    ONE_BIT,
-    Lanes,
-    at_most,
-    choose,
-    filled,
-    first_bits,
-    lane_min,
-    larger,
-    load,
-    lowest_bit,
-    store,
-)
+from lookalike.kernels.lanes import ONE_BIT, Lanes, at_most, choose, filled, larger, load, lowest_bit, store
 from lookalike.kernels.neighbours import Integers
-from lookalike.kernels.profile_side import (
-    BAR,
-    BEST,
-    CENTRED_END,
-    ENERGY,
-    FIXED_SLACK,
-    HALF_CHANGE,
-    MEAN_OFFSET,
-    NEIGHBOUR,
-    RELATIVE_SLACK,
-    VERIFIED,
-    WEIGHT,
-    Side,
-    break_tie,
-    exact_value,
-    slack_at,
-    take,
-)
+from lookalike.kernels.profile_offers import Strip, count_near, offer_to_columns, offer_to_row
+from lookalike.kernels.profile_side import BAR, CENTRED_END, ENERGY, HALF_CHANGE, MEAN_OFFSET, WEIGHT, Side
+from lookalike.kernels.weaving import last_lane, moved_on, unwoven, woven, woven_position
 from lookalike.kernels.window_distances import WIDTH, centred
 from lookalike.kernels.windows import Floats
 
-# When counting, a row's state holds these in place of its neighbour.
-NEXT_FREE, COUNT = NEIGHBOUR, VERIFIED
-
 _BLOCK_ROWS = 128
 _EVERY_LANE = np.uint64(2**WIDTH - 1)
-_TWINS = np.uint64(WIDTH)
 
 
-class _Strip(NamedTuple):
-    diagonal: int  # of its first lane
-    lanes: np.uint64  # those inside its band
-    # The lanes on the band's lower and upper edge: beyond them, a twin's predecessor is not compared.
-    low_edge: np.uint64
-    high_edge: np.uint64
+class _Block(NamedTuple):
+    """Room for one strip over a block of rows. Lanes are woven."""
+
+    values: Floats  # (rows × WIDTH,) summed over channels, and in the end only those of the rows set aside
+    reached: Integers  # the rows set aside
+    fresh: Floats  # (rows × WIDTH,) covariances worked out from the samples
+    restarted: NDArray[np.uint64]  # (rows,) the lanes that take those
+    spare: Floats  # (WIDTH,)
 
 
 @kernel
@@ -72,155 +43,134 @@ def sweep(rows: Side, columns: Side, bands: Integers, normalize: bool, counting:
     """`bands` is (bands, 2): ascending runs of column place less row place, which do not overlap."""
     channels, row_stop, column_stop = len(rows.terms), len(rows.marks) - WIDTH, len(columns.marks) - WIDTH
     window = rows.samples.shape[1] - len(rows.marks) + 1
-    strips = 0
-    for band in bands:
-        strips += (band[1] - band[0] + WIDTH - 1) // WIDTH
-    carried, reached = np.zeros((strips, channels, WIDTH)), np.empty(_BLOCK_ROWS, np.int64)
-    spare = np.empty((_BLOCK_ROWS + 1) * WIDTH)
-    block = spare[-spare.ctypes.data % 64 // 8 :]
-    for top in range(WIDTH, row_stop, _BLOCK_ROWS):
-        bottom, strips_before = min(top + _BLOCK_ROWS, row_stop), 0
-        for band in bands:
-            low, high = band[0], band[1]
-            skipped = max((2 - bottom - low + WIDTH - 1) // WIDTH, 0)
-            for number in range(skipped, (min(high, column_stop - top) - low + WIDTH - 1) // WIDTH):
-                diagonal = low + number * WIDTH
-                first, stop = max(top, 1 - diagonal), min(bottom, column_stop - diagonal)
-                high_edge = ONE_BIT << np.uint64(min(high - diagonal - 1, WIDTH))
-                strip = _Strip(diagonal, first_bits(min(high - diagonal, WIDTH)), np.uint64(number == 0), high_edge)
-                count = 0
+    carried, waiting = np.zeros((channels, WIDTH)), np.zeros((channels, len(rows.marks) + len(columns.marks)))
+    room, size = np.zeros(2 * (_BLOCK_ROWS + 1) * WIDTH), _BLOCK_ROWS * WIDTH
+    room = room[-room.ctypes.data % 64 // 8 :]
+    reached, restarted = np.zeros(_BLOCK_ROWS, np.int64), np.zeros(_BLOCK_ROWS, np.uint64)
+    block = _Block(room[:size], reached, room[size:], restarted, room[2 * size :])
+    for band in range(len(bands)):
+        low, high = bands[band, 0], bands[band, 1]
+        for column in range(WIDTH + max(low, 0), min(row_stop + high - 1, column_stop), WIDTH):
+            bottom = min(column + WIDTH - low, row_stop)
+            for top in range(max(column - high + 1, WIDTH), bottom, _BLOCK_ROWS):
+                height, count = min(_BLOCK_ROWS, bottom - top), 0
                 for channel in range(channels):
-                    covariances = carried[strips_before + number, channel]
-                    count = _advance(rows, columns, channel, first, stop, strip, covariances, block, reached, normalize)
-                for row in reached[:count]:
-                    values = block[(row - first) * WIDTH :]
+                    restarts = _restart(rows, columns, channel, top, height, column, block)
+                    diagonals = waiting[channel, column_stop + top - column :]
+                    count = _advance(
+                        rows,
+                        columns,
+                        channel,
+                        top,
+                        height,
+                        column,
+                        carried[channel],
+                        diagonals,
+                        block,
+                        restarts,
+                        normalize,
+                    )
+                for number in range(count):
+                    row, values = reached[number], block.spare
+                    store(values, 0, unwoven(load(block.values, number * WIDTH)))
+                    strip = _strip(column, row + low - column, row + high - column)
                     if counting:
-                        _count(rows, columns, row, strip, values, window, normalize)
+                        count_near(rows, columns, row, strip, values, window, normalize)
                     else:
-                        _offer_to_row(rows, columns, row, strip, values, normalize)
-                        _offer_to_columns(rows, columns, row, strip, values, top, normalize)
-            strips_before += (high - low + WIDTH - 1) // WIDTH
+                        offer_to_row(rows, columns, row, strip, values, normalize)
+                        offer_to_columns(rows, columns, row, strip, values, row * (band == len(bands) - 1), normalize)
 
 
 @inline
+def _lanes_below(lane: int) -> np.uint64:
+    return (ONE_BIT << np.uint64(min(max(lane, 0), WIDTH))) - ONE_BIT
+
+
+@inline
+def _strip(column: int, low: int, high: int) -> Strip:
+    """The band runs from lane `low` to lane `high`."""
+    inside = _lanes_below(high) ^ _lanes_below(low)
+    return Strip(column, inside, inside & _lanes_below(low + 1), inside & ~_lanes_below(high - 1))
+
+
+@helper
 def _advance(
     rows: Side,
     columns: Side,
     channel: int,
-    first: int,
-    stop: int,
-    strip: _Strip,
+    top: int,
+    height: int,
+    column: int,
     carried: Floats,
-    block: Floats,
-    reached: NDArray[np.int64],
+    diagonals: Floats,
+    block: _Block,
+    restarts: bool,
     normalize: bool,
 ) -> int:
-    """Add one channel to the block's values. After the last, return how many rows reached a bar."""
-    start, last_channel = first + strip.diagonal, channel == len(rows.terms) - 1
-    own, terms = rows.terms[channel], columns.terms[channel]
-    own_changes, own_ends, own_weights = own[HALF_CHANGE, first:], own[CENTRED_END, first:], own[WEIGHT, first:]
-    changes, ends, weights = terms[HALF_CHANGE, start:], terms[CENTRED_END, start:], terms[WEIGHT, start:]
-    own_energies, own_bars, own_marks = rows.state[ENERGY, first:], rows.state[BAR, first:], rows.marks[first:]
-    energies, bars, marks = columns.state[ENERGY, start:], columns.state[BAR, start:], columns.marks[start:]
-    covariances, count = load(carried, 0), 0
-    for step in range(stop - first):
-        covariances = covariances + own_changes[step] * load(ends, step) + own_ends[step] * load(changes, step)
-        if (own_marks[step] & ONE_BIT) | (marks[step] & _EVERY_LANE):
-            store(carried, 0, covariances)
-            _restart(rows, columns, channel, first + step, start + step, carried)
-            covariances = load(carried, 0)
-        values = load(block, step * WIDTH) if channel else load(energies, step) + own_energies[step]
+    """Add one channel to the block's values. After the last, return how many rows were set aside."""
+    own, terms, last_channel = rows.terms[channel], columns.terms[channel], channel == len(rows.terms) - 1
+    own_changes, own_ends, own_weights = own[HALF_CHANGE, top:], own[CENTRED_END, top:], own[WEIGHT, top:]
+    own_energies, own_bars = rows.state[ENERGY, top:], rows.state[BAR, top:]
+    changes, ends = woven(load(terms[HALF_CHANGE], column)), woven(load(terms[CENTRED_END], column))
+    weights, energies = woven(load(terms[WEIGHT], column)), woven(load(columns.state[ENERGY], column))
+    bars, covariances, count = woven(load(columns.state[BAR], column)), load(carried, 0), 0
+    for step in range(height):
+        covariances = moved_on(covariances, filled(carried, diagonals[step + WIDTH - 1]))
+        covariances = covariances + own_changes[step] * ends + own_ends[step] * changes
+        if restarts:
+            covariances = choose(block.restarted[step], load(block.fresh, step * WIDTH), covariances)
+        diagonals[step] = last_lane(covariances)
+        values = load(block.values, step * WIDTH) if channel else energies + own_energies[step]
         if normalize:
-            values = values - covariances * load(weights, step) * own_weights[step]
+            values = values - covariances * weights * own_weights[step]
         else:
-            apart = load(weights, step) - own_weights[step]
+            apart = weights - own_weights[step]
             values = (values - covariances) + apart * apart
-        store(block, step * WIDTH, values)
-        if last_channel:
-            reached[np.uint64(count)] = first + step
-            count += at_most(values, larger(load(bars, step), own_bars[step])) != 0
+        if not last_channel:
+            store(block.values, step * WIDTH, values)
+        elif at_most(values, larger(bars, own_bars[step])):
+            store(block.values, count * WIDTH, values)
+            block.reached[np.uint64(count)] = top + step
+            count += 1
     store(carried, 0, covariances)
     return count
 
 
-@helper
-def _restart(rows: Side, columns: Side, channel: int, row: int, column: int, carried: Floats) -> None:
-    """Work out from the samples the covariances of a row that restarts, or else of the columns that do."""
-    window = rows.samples.shape[1] - len(rows.marks) + 1
-    one, offset = rows.samples[channel, row:], rows.terms[channel, MEAN_OFFSET, row]
-    samples, offsets = columns.samples[channel, column:], columns.terms[channel, MEAN_OFFSET, column:]
-    if rows.marks[row] & ONE_BIT:
-        sums, firsts, means = filled(carried, 0.0), load(samples, 0), load(offsets, 0)
-        for step in range(window):
-            sums = sums + (load(samples, step) - firsts - means) * centred(one, step, offset)
-        store(carried, 0, sums)
-        return
-    lanes = columns.marks[column] & _EVERY_LANE
-    while lanes:
-        lane, total = lowest_bit(lanes), 0.0
-        other = samples[lane:]
-        for step in range(window):
-            total += centred(one, step, offset) * centred(other, step, offsets[lane])
-        carried[lane] = total
-        lanes &= lanes - ONE_BIT
-
-
 @inline
-def _offer_to_row(rows: Side, columns: Side, row: int, strip: _Strip, values: Floats, normalize: bool) -> None:
-    state, column, cells = rows.state, row + strip.diagonal, load(values, 0)
-    lanes = at_most(cells, state[BAR, row]) & strip.lanes & (~(columns.marks[column] >> _TWINS) | strip.low_edge)
-    if not lanes:
-        return
-    least = lane_min(choose(lanes, cells, filled(values, math.inf)))
-    lanes &= at_most(cells, least + slack_at(state, row, least))
+def _restart(rows: Side, columns: Side, channel: int, top: int, height: int, column: int, block: _Block) -> bool:
+    """Work out from the samples the covariances of the rows and columns that restart. False if none does."""
+    lanes, woven_lanes, anywhere = columns.marks[column] & _EVERY_LANE, np.uint64(0), np.uint64(0)
+    for first in range(0, height, WIDTH):
+        anywhere |= rows.marks[top + first] & _lanes_below(height - first)
+    if not lanes | anywhere:
+        return False
     while lanes:
         lane = lowest_bit(lanes)
-        if values[lane] < state[BEST, row] - slack_at(state, row, state[BEST, row]):
-            take(state, row, values[lane], column + lane)
-        elif values[lane] <= state[BAR, row]:
-            break_tie(rows, columns, row, column + lane, column + lane, normalize)
+        for first in range(0, height, WIDTH):
+            store(block.spare, 0, _covariances(columns, rows, channel, column + lane, top + first))
+            fresh = block.fresh[first * WIDTH + woven_position(lane) :]
+            for step in range(WIDTH):
+                fresh[step * WIDTH] = block.spare[step]
+        woven_lanes |= ONE_BIT << np.uint64(woven_position(lane))
         lanes &= lanes - ONE_BIT
+    for step in range(height):
+        block.restarted[step] = woven_lanes
+    for first in range(0, height, WIDTH):
+        steps = rows.marks[top + first] & _lanes_below(height - first)
+        while steps:
+            step = first + lowest_bit(steps)
+            store(block.fresh, step * WIDTH, woven(_covariances(rows, columns, channel, top + step, column)))
+            block.restarted[step] = _EVERY_LANE
+            steps &= steps - ONE_BIT
+    return True
 
 
 @inline
-def _offer_to_columns(
-    rows: Side, columns: Side, row: int, strip: _Strip, values: Floats, top: int, normalize: bool
-) -> None:
-    state, column, cells = columns.state, row + strip.diagonal, load(values, 0)
-    lanes = at_most(cells, load(state[BAR], column)) & strip.lanes
-    if rows.marks[row] >> _TWINS & ONE_BIT:
-        lanes &= strip.high_edge
-    if not lanes:
-        return
-    bests = load(state[BEST], column)
-    fixed, relative = load(state[FIXED_SLACK], column), load(state[RELATIVE_SLACK], column)
-    ties = lanes & at_most(bests - (fixed + relative * bests), cells)
-    _put(state[BEST], column, lanes ^ ties, cells)
-    _put(state[BAR], column, lanes ^ ties, cells + (fixed + relative * cells))
-    _put(state[NEIGHBOUR], column, lanes ^ ties, filled(values, row))
-    while ties:
-        break_tie(columns, rows, column + lowest_bit(ties), row, top, normalize)
-        ties &= ties - ONE_BIT
-
-
-@inline
-def _put(array: Floats, position: int, lanes: np.uint64, values: Lanes) -> None:
-    store(array, position, choose(lanes, values, load(array, position)))
-
-
-@inline
-def _count(rows: Side, columns: Side, row: int, strip: _Strip, values: Floats, window: int, normalize: bool) -> None:
-    """Count each neighbour within the radius that does not overlap the one counted before it."""
-    state, column = rows.state, row + strip.diagonal
-    if state[NEXT_FREE, row] >= column + WIDTH:
-        return
-    lanes, limit = at_most(load(values, 0), state[BAR, row]) & strip.lanes, state[BEST, row]
-    while lanes:
-        lane = lowest_bit(lanes)
-        if column + lane >= state[NEXT_FREE, row] and (
-            values[lane] < limit - slack_at(state, row, limit)
-            or exact_value(rows, columns, row, column + lane, normalize) <= limit
-        ):
-            state[NEXT_FREE, row] = column + lane + window
-            state[COUNT, row] += 1
-        lanes &= lanes - ONE_BIT
+def _covariances(side: Side, others: Side, channel: int, place: int, first: int) -> Lanes:
+    """Of one window with WIDTH of the other side."""
+    one, offset = side.samples[channel, place:], side.terms[channel, MEAN_OFFSET, place]
+    samples, offsets = others.samples[channel, first:], load(others.terms[channel, MEAN_OFFSET], first)
+    sums, firsts = filled(one, 0.0), load(samples, 0)
+    for step in range(side.samples.shape[1] - len(side.marks) + 1):
+        sums = sums + (load(samples, step) - firsts - offsets) * centred(one, step, offset)
+    return sums

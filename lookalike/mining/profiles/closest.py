@@ -18,7 +18,7 @@ _COORDINATES = 32
 _AXES_SAMPLE = 2048
 _WINDOWS_A_TASK = 1 << 13
 # Reducing and packing a window cost about as much as this many cells of a tile.
-_PACKING_CELLS = 2000
+_PACKING_CELLS = 4000
 
 
 class ClosestPairs:
@@ -39,10 +39,10 @@ class ClosestPairs:
         leaves, count = run.executor.share(packed), len(packed.slack)
         found, zone = (best.distance, best.offset, best.neighbour), exclusion_zone(self._windows.window)
         # Leaves that lie side by side give a near pair at little cost, and that prunes the rest.
-        for reach, share in (2, 1 / 8), (count, 1):
+        for reach, share in (2, 1 / 4), (count, 1):
             tasks = min(max(math.ceil(self.budget * share / TASK_CELLS), run.executor.workers), count)
             # Each task takes leaves from all over the tree, so one that overruns speaks for all.
-            allowed = self.budget / tasks
+            allowed = self.budget * share / tasks
             arguments = (
                 (windows, leaves, np.arange(task, count, tasks), reach, zone, self._normalize, found, allowed)
                 for task in range(tasks)

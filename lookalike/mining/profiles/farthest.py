@@ -19,7 +19,7 @@ from lookalike.mining.profiles.recording import exclusion_zone
 from lookalike.mining.profiles.selection import Mask
 
 _FIRST_DIAGONALS = 1024
-_LEAST_BLOCK = 64
+_LEAST_BLOCK = 128
 _FIRST_COLUMNS = 4096
 
 
@@ -77,7 +77,7 @@ class FarthestWindows:
     def _next_columns(self, block: int) -> range:
         """A block starts with the columns that follow it, and goes round."""
         windows, met = self._windows, self._columns_met[block]
-        column_cells = windows.channels * (self._height + windows.window // 4 + WINDOW_CELLS)
+        column_cells = windows.channels * (self._height + windows.window // 2 + WINDOW_CELLS)
         start = (block * self._height + met) % windows.total
         count = min(max(met, _FIRST_COLUMNS), TASK_CELLS // column_cells + 1, windows.total - max(start, met))
         self._columns_met[block] += count

@@ -2,26 +2,28 @@
 
 import math
 import threading
+from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from lookalike.kernels.neighbours import Neighbours
 from lookalike.kernels.profile import profile_tile
-from lookalike.kernels.window_distances import WIDTH
 from lookalike.kernels.windows import Windows
 from lookalike.mining.execution import Run
 from lookalike.mining.profiles.recording import exclusion_zone
 
-# Pairs × channels in a task: about 40 ms.
+# Pairs × channels in a task: about 35 ms.
 TASK_CELLS = 1 << 28
+_LEAST_TASK_CELLS = 1 << 22
 # Laying out a window and merging its result cost about as much as this many cells.
 WINDOW_CELLS = 100
 # A quick search may cost this share of the full profile, before it gives way to that.
 QUICK_SHARE = 0.3
 TILE_ROWS = 1 << 15
 # A tile that knows no neighbours is slow, so the first band is narrow.
-_FIRST_BAND = 8 * WIDTH
+_FIRST_BAND = 256
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -60,7 +62,7 @@ class Join:
         self._diagonals = range(1 - a.total, b.total) if b else range(exclusion_zone(a.window) + 1, a.total)
         self.of_rows = Neighbours.none(a.total)
         self.of_columns = (Neighbours.none if both_ways else Neighbours.unwanted)(self._b.total)
-        self.cells = Tile(self._diagonals, range(a.total), range(self._b.total)).cells if self._diagonals else 0
+        self.cells = self._cells_in(self._diagonals) if self._diagonals else 0
         self._cells_done = 0
         self._merging = threading.Lock()
 
@@ -75,15 +77,15 @@ class Join:
 
     def finish(self, run: Run, *, anytime: bool = False) -> "Join":
         """If `anytime`, no tile starts after the deadline, except those of the first band."""
-        tiles = list(self._tiles(run.executor.workers))
-        wanted = takewhile(lambda tile: not (anytime and run.out_of_time) or tile.band == tiles[0].band, tiles)
-        self.add(run, wanted)
+        bands = [band for band in self._bands(run.executor.workers) if band]
+        tiles = (tile for band in bands for tile in self.tiles_of(band))
+        self.add(run, takewhile(lambda tile: not (anytime and run.out_of_time) or tile.band == bands[0], tiles))
         return self
 
     def add(self, run: Run, tiles: Iterator[Tile]) -> None:
         a = run.executor.share(self._a)
         b = a if self._b is self._a else run.executor.share(self._b)
-        started: list[Tile] = []
+        started: deque[Tile] = deque()
 
         def tasks() -> Iterator[tuple[object, ...]]:
             for tile in tiles:
@@ -92,38 +94,52 @@ class Join:
                 of_columns = self.of_columns.copied(tile.columns.start, tile.columns.stop)
                 yield a, b, tile, self._normalize, (of_rows, of_columns)
 
-        for number, (of_rows, of_columns) in enumerate(run.map(join_tile, tasks())):
-            tile = started[number]
+        for of_rows, of_columns in run.map(join_tile, tasks()):
+            tile = started.popleft()
             with self._merging:
                 self.of_rows.improve(of_rows, tile.rows.start)
                 self.of_columns.improve(of_columns, tile.columns.start)
                 self._cells_done += tile.cells
             run.report(self.done)
 
-    def tiles_of(self, band: range, height: int = 0) -> Iterator[Tile]:
+    def tiles_of(self, band: range) -> Iterator[Tile]:
         crossed = range(max(1 - band.stop, 0), min(self._a.total, self._b.total - band.start))
-        parts = -(-len(crossed) // (height or self._height))
+        # Against a short series the diagonals are short already.
+        parts = -(-len(crossed) // self._height) if self._b.total > self._height else 1
         for part in range(parts):
             rows = crossed[part * len(crossed) // parts : (part + 1) * len(crossed) // parts]
             yield Tile(band, rows, range(max(rows.start + band.start, 0), min(rows[-1] + band.stop, self._b.total)))
 
     @property
     def _height(self) -> int:
-        """A tile starts each diagonal from the samples, so it should be taller than a window is long."""
+        """A tile starts each diagonal from the samples, so it should be much taller than a window is long."""
         return max(TILE_ROWS, 2 * self._a.window)
 
-    def _tiles(self, workers: int) -> Iterator[Tile]:
-        diagonals, shortest = self._diagonals, min(self._a.total, self._b.total)
-        diagonal_cells = min(self._height, shortest) + self._a.window // 4 + WINDOW_CELLS
-        width = min(TASK_CELLS // (self._a.channels * diagonal_cells), len(diagonals) // (2 * workers))
-        width = max(width // WIDTH + 1, 8) * WIDTH
-        # Where every window of `a` has a cell, which in a self-join is also where near neighbours are likeliest.
-        first = diagonals[max(-diagonals.start, 0) :][:_FIRST_BAND]
-        if self._a.total > 2 * self._b.total or not first:
-            first = diagonals[:0]
+    def _cells_in(self, band: range) -> int:
+        return Tile(band, range(self._a.total), range(self._b.total)).cells
+
+    def _bands(self, workers: int) -> list[range]:
+        a, diagonals = self._a, self._diagonals
+        start_cells = a.window // 2 + WINDOW_CELLS
+        work = a.channels * (self.cells + len(diagonals) * start_cells)
+        if work <= TASK_CELLS:
+            return self._equal_bands(min(workers, work // _LEAST_TASK_CELLS + 1))
+        diagonal_cells = a.channels * (min(self._height, a.total, self._b.total) + start_cells)
+        width = max(min(TASK_CELLS // diagonal_cells, len(diagonals) // (2 * workers)), _FIRST_BAND)
+        # It gives every window of `a` a neighbour if any band can, and in a self-join likely a near one.
+        first = diagonals[max(-diagonals.start, 0) :][: _FIRST_BAND if a.total <= 2 * self._b.total else 0]
         rest = range(diagonals.start, first.start), range(first.stop, diagonals.stop)
         bands = [part[start : start + width] for part in rest for start in range(0, len(part), width)]
-        scattered = [bands[number] for number in sorted(range(len(bands)), key=lambda number: number * _GOLDEN % 1)]
-        for band in filter(None, [first, *scattered]):
-            # Between a short series and a long one, a band is short, and needs no cutting.
-            yield from self.tiles_of(band, len(band) + shortest if shortest < self._height else 0)
+        return [first] + [
+            bands[number] for number in sorted(range(len(bands)), key=lambda number: number * _GOLDEN % 1)
+        ]
+
+    def _equal_bands(self, count: int) -> list[range]:
+        diagonals = self._diagonals
+        cuts = [
+            bisect_left(
+                diagonals, part * self.cells / count, key=lambda stop: self._cells_in(range(diagonals.start, stop))
+            )
+            for part in range(count)
+        ]
+        return [diagonals[start:stop] for start, stop in pairwise([*cuts, len(diagonals)])]

@@ -81,7 +81,7 @@ def density(series: Recording, options: DensityOptions, run: Run) -> Density:
         radius = study.radius_for(float(np.median(distances))) if len(distances) else 0.0
     windows = run.executor.share(study.only(study.eligible))
     height = min(max(TILE_ROWS // 4, study.window), total // (2 * run.executor.workers) + 1)
-    width = TASK_CELLS // (study.windows.channels * (height + study.window // 4)) + 1
+    width = TASK_CELLS // (study.windows.channels * (height + study.window // 2)) + 1
     blocks = [range(total)[top : top + height] for top in range(0, total, height)]
     counts, next_free = np.zeros((2, total), np.int64)
     # A row's count goes from left to right, so only the blocks of rows can run side by side.

@@ -24,7 +24,7 @@ def profile_of(run, values, window, other=None, **options):
 
 
 @both_scales
-@pytest.mark.parametrize("window", [3, 16, 67])
+@pytest.mark.parametrize("window", [3, 16, 131])
 @pytest.mark.parametrize("name", HARD)
 def test_self_joins_of_hard_series_equal_the_oracle(run, small_tiles, name, window, normalize):
     found = profile_of(run, HARD[name], window, normalize=normalize)
@@ -56,12 +56,13 @@ def test_a_reversed_series_keeps_its_own_offsets_and_jumps(run):
 
 
 @both_scales
+@pytest.mark.parametrize("window", [16, 140])
 @pytest.mark.parametrize("scale", [1e-9, 1, 1e7])
-def test_exact_ties_go_to_the_smaller_index(run, small_tiles, normalize, scale):
+def test_exact_ties_go_to_the_smaller_index(run, small_tiles, normalize, scale, window):
     series = scale * np.tile(HARD["noise"][:37], 20)
     series[400] += scale
-    found = profile_of(run, series, 16, normalize=normalize)
-    truths = naive.self_join_distances(series, 16, normalize)
+    found = profile_of(run, series, window, normalize=normalize)
+    truths = naive.self_join_distances(series, window, normalize)
     for neighbours, distances in zip((found.nearest, found.left, found.right), truths, strict=True):
         np.testing.assert_array_equal(neighbours.indices, naive.profile(distances)[1])
 
@@ -112,7 +113,7 @@ def test_neighbours_lie_outside_the_exclusion_zone(run):
     assert np.abs(profile_of(run, np.arange(12.0), 4).nearest.indices - np.arange(9)).min() == 2
 
 
-def test_past_its_deadline_a_profile_is_a_partial_upper_bound_and_is_not_kept(run, store):
+def test_past_its_deadline_a_profile_is_a_partial_upper_bound_and_is_not_kept(run, small_tiles, store):
     series, options = Recording(np.random.default_rng(2).normal(size=3000), store=store), ProfileOptions(window=20)
     partial = profile(series, options, replace(run, deadline=0))
     assert partial.partial
@@ -120,7 +121,7 @@ def test_past_its_deadline_a_profile_is_a_partial_upper_bound_and_is_not_kept(ru
     assert run.watch.best_so_far().done == partial.done
     assert not store
     whole = profile(series, options, run)
-    assert (whole.nearest.distances <= partial.nearest.distances).all()
+    assert (whole.nearest.distances <= partial.nearest.distances + 1e-9).all()
     assert np.isfinite(partial.nearest.distances).all()
     assert run.watch.progress == 1
 
