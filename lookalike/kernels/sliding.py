@@ -75,9 +75,16 @@ def sliding_distances(
     if size:
         _warp(query, batch, band, ceiling, waiting[:size], distances)
     for i in range(count):
-        distance = 0.0 if distances[i] <= nothing * nothing else math.sqrt(distances[i])
-        distances[i] = distance if distance <= limit else math.inf
+        distance = 0.0 if distances[i] <= nothing * nothing else _rounded(math.sqrt(distances[i]))
+        distances[i] = min(distance, limit) if distance <= _rounded(min(limit, 1e300)) else math.inf
     return distances[:count]
+
+
+@inline
+def _rounded(distance: float) -> float:
+    """Without its last 12 bits, by Veltkamp's split. Distances that should be equal, such as √length, then are."""
+    large = distance * 4097.0
+    return minus(large, minus(large, distance))  # type: ignore[no-any-return]
 
 
 @inline

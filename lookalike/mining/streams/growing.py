@@ -8,6 +8,7 @@ profile is read, and only if the right neighbour is not nearer anyway.
 """
 
 import math
+import threading
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from lookalike.kernels.neighbours import Neighbours, Profile
 from lookalike.kernels.profile import profile_tile
 from lookalike.kernels.series import normalize_rows
 from lookalike.kernels.sliding import sliding_distances
+from lookalike.kernels.threads import spread
 from lookalike.kernels.windows import Floats, Windows, describe_windows
 from lookalike.mining.profiles.recording import Recording, exclusion_zone
 from lookalike.mining.streams.monitor import Saved
@@ -147,17 +149,26 @@ class GrowingProfile:
 
     def _look_left(self, windows: Windows, rows: range, both_ways: bool) -> None:
         """Compare windows with those before them, the latest first: the nearest are likeliest there."""
-        farthest = min(self.history - self.window, rows[-1])
-        for lag in range(exclusion_zone(self.window) + 1, farthest + 1, _TILE_DIAGONALS):
+        farthest, merging = min(self.history - self.window, rows[-1]), threading.Lock()
+
+        def compare(lag: int) -> None:
             band = range(-min(lag + _TILE_DIAGONALS - 1, farthest), 1 - lag)
             columns = range(max(rows.start + band.start, 0), rows.stop - lag)
-            known = (
-                self._left.copied(rows.start, rows.stop),
-                self._right.copied(columns.start, columns.stop) if both_ways else Neighbours.unwanted(len(columns)),
-            )
+            with merging:
+                left, right = self._left.copied(rows.start, rows.stop), self._right.copied(columns.start, columns.stop)
+            known = left, right if both_ways else Neighbours.unwanted(len(columns))
             left, right = profile_tile(
                 windows, windows, [band], rows=rows, columns=columns, normalize=self.normalize, known=known
             )
-            self._left.improve(left, rows.start)
-            if both_ways:
-                self._right.improve(right, columns.start)
+            with merging:
+                self._left.improve(left, rows.start)
+                if both_ways:
+                    self._right.improve(right, columns.start)
+
+        lags = range(exclusion_zone(self.window) + 1, farthest + 1, _TILE_DIAGONALS)
+        if len(rows) < _TILE_ROWS:
+            spread(compare, lags)
+        else:
+            # Catching up on long history would keep the pool from searches for minutes.
+            for lag in lags:
+                compare(lag)

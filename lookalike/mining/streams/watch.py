@@ -20,6 +20,7 @@ from lookalike.model.stream_options import WatchOptions
 
 # The cells that DTW fills for one window.
 MAX_WATCH_CELLS = 1 << 22
+_ROUNDING = 1e-11
 
 
 class Watch(Monitor[WatchOptions]):
@@ -64,9 +65,9 @@ class Watch(Monitor[WatchOptions]):
             return float(best[-1]), len(best)
         count = int(np.searchsorted(best, best[events]))
         if count:
-            return float(min(best[count - 1 : count + 1].mean(), np.nextafter(best[count], 0))), count
+            return float(max(best[count - 1], best[count - 1 : count + 1].mean() * (1 - _ROUNDING))), count
         # An exact copy of the query is within every distance.
-        threshold = float(np.nextafter(best[0] * (1 - margin), 0))
+        threshold = float(best[0] * (1 - max(margin, _ROUNDING)))
         return threshold, int(np.searchsorted(best, threshold, "right"))
 
     def _take(self, values: Floats, times: Floats | None) -> list[Alarm]:

@@ -37,10 +37,10 @@ def shrink_principal(rows: Floats, masses: Floats, keep: int) -> Floats:
 def _shrink_quickly(rows: Floats, keep: int) -> Floats | None:
     """Estimate the directions by subspace iteration, then prove the bound by a Cholesky factorisation, or give up.
 
-    That takes a fraction of an eigendecomposition's time. What is lost is a projection of the rows, and it only
-    has to be measured, so float32 will do until the last step.
+    That takes a fraction of an eigendecomposition's time. Any orthonormal basis gives a valid sketch, and what
+    it loses only has to be measured, so float32 will do for both.
     """
-    single = np.multiply(rows, 1 / np.linalg.norm(rows), dtype=np.float64).astype(np.float32)
+    single = np.multiply(rows, 1 / np.linalg.norm(rows), out=np.empty(rows.shape, np.float32), casting="same_kind")
     count = keep + _SPARE_DIRECTIONS
     basis = _orthonormal(single @ single[np.linspace(0, len(rows) - 1, count).astype(np.int64)].T)
     basis = _orthonormal((single @ (single.T @ basis)).astype(np.float64))

@@ -15,6 +15,11 @@ def _samples(epsilon: float) -> int:
     return math.ceil(2 / epsilon**2)
 
 
+def _energy(rows: Floats, marks: Floats) -> float:
+    """Of the window. What its first row took on may have expired."""
+    return float(rows[0] @ rows[0] + marks[1:, ENERGY].sum())
+
+
 def _only(rows: Floats, marks: Floats, kept: Mask) -> tuple[Floats, Floats]:
     """Each row takes on the energy of those dropped before it. The newest is always kept."""
     places = np.flatnonzero(kept)
@@ -30,10 +35,8 @@ class WithReplacement(Summary):
         """Each draw gets an equal share of the energy. A row that is drawn again appears once, and weighs more."""
         winners = sample_many(rows, marks, self.seed, _samples(self.epsilon))[1]
         places, draws = np.unique(winners, return_counts=True)
-        # What the first row took on may have expired.
-        energy = rows[0] @ rows[0] + marks[1:, ENERGY].sum()
         units = rows[places] / np.linalg.norm(rows[places], axis=1, keepdims=True)
-        return np.asarray(units * np.sqrt(energy * draws / len(winners))[:, None])
+        return np.asarray(units * np.sqrt(_energy(rows, marks) * draws / len(winners))[:, None])
 
 
 class WithoutReplacement(Summary):
@@ -41,11 +44,12 @@ class WithoutReplacement(Summary):
         return _only(rows, marks, sample_once(rows, marks, self.seed, _samples(self.epsilon) + 1)[0])
 
     def _matrix(self, rows: Floats, marks: Floats, now: float) -> Floats:
-        """Each row is weighted by its chance of beating the first that was left out, which makes BᵀB unbiased."""
+        """Each row is divided by its chance of beating the first that was left out. Together they get the energy."""
         count = _samples(self.epsilon)
         if len(rows) <= count:
             return rows.copy()
         keys = sample_once(rows, marks, self.seed, count + 1)[1]
         order = np.argsort(keys)
         drawn = rows[np.sort(order[:count])]
-        return np.asarray(drawn / np.sqrt(-np.expm1(-keys[order[count]] * np.square(drawn).sum(axis=1)))[:, None])
+        drawn /= np.sqrt(-np.expm1(-keys[order[count]] * np.square(drawn).sum(axis=1)))[:, None]
+        return np.asarray(drawn * math.sqrt(_energy(rows, marks) / np.square(drawn).sum()))
