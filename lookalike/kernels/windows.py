@@ -77,7 +77,7 @@ def describe_windows(series: ArrayLike, window: int, jumps: ArrayLike = ()) -> W
     total = values.shape[1] - window + 1
     gaps = _fill_gaps(values, window)
     for jump in np.asarray(jumps, dtype=np.int64):
-        gaps[max(jump - window + 1, 0) : jump] = True
+        gaps[max(jump - window + 1, 0) : max(jump, 0)] = True
 
     mean_offsets, deviations, half_changes, centred_ends = np.zeros((4, len(values), total))
     for channel, samples in enumerate(values):

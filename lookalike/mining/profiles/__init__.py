@@ -4,7 +4,14 @@ from lookalike.mining.profiles.anytime import profile
 from lookalike.mining.profiles.arcs import chains, regimes
 from lookalike.mining.profiles.many_series import consensus, shapelets
 from lookalike.mining.profiles.oddities import discords
-from lookalike.mining.profiles.recording import ProfileStore, Recording, check_join, check_many, check_self_join
+from lookalike.mining.profiles.recording import (
+    ProfileStore,
+    Recording,
+    check_join,
+    check_many,
+    check_regimes,
+    check_self_join,
+)
 from lookalike.mining.profiles.repeats import motifs, rules
 from lookalike.mining.profiles.two_series import compare
 from lookalike.mining.profiles.typical import density, snippets
@@ -16,6 +23,7 @@ __all__ = [
     "chains",
     "check_join",
     "check_many",
+    "check_regimes",
     "check_self_join",
     "compare",
     "consensus",

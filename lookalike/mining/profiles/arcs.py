@@ -1,30 +1,28 @@
 """What the arcs from windows to their neighbours show: regimes and chains."""
 
-from itertools import islice
-
 import numpy as np
 
 from lookalike.kernels.neighbours import Integers, Profile
 from lookalike.kernels.windows import Floats
 from lookalike.mining.execution import Run
-from lookalike.mining.profiles.recording import Recording
+from lookalike.mining.profiles.recording import MARGIN_WINDOWS, Recording, check_regimes
 from lookalike.mining.profiles.results import Chain, Chains, Regimes
-from lookalike.mining.profiles.selection import Mask, bar_overlaps, lowest_apart
+from lookalike.mining.profiles.selection import Mask, all_apart, bar_overlaps
 from lookalike.mining.profiles.study import Study
 from lookalike.model.profile_options import ChainOptions, RegimeOptions
-
-# Windows to ignore at each end and around each boundary, where few arcs cross by chance.
-_MARGIN_WINDOWS = 5
 
 
 def regimes(series: Recording, options: RegimeOptions, run: Run) -> Regimes:
     """FLUSS (Gharghabi and others, 2017): few arcs cross from one regime to another."""
-    study = Study.of(series, options, run)
-    margin = _MARGIN_WINDOWS * study.window
+    check_regimes(series.length, series.channels, options.window)
+    study = Study.of(series, options, run, parts=max(options.k, 4))
+    margin = MARGIN_WINDOWS * study.window
     curve = _arc_curve(study.profile(run).nearest.indices, study.eligible)
     curve[:margin] = curve[-margin:] = 1
-    valleys = islice(lowest_apart(curve, curve < 1, margin), options.k - 1)
-    boundaries = np.array(sorted(valleys), np.int64)
+    lows = all_apart(curve, curve < 1, margin)
+    # The side of a deep valley can be lower than the bottom of the next, and comes after it all the same.
+    on_slope = [curve[low - margin : low + margin + 1].min() < curve[low] for low in lows.tolist()]
+    boundaries = np.sort(lows[np.argsort(on_slope, kind="stable")][: options.k - 1])
     return Regimes(study.basis(), boundaries, curve[boundaries], curve)
 
 

@@ -1,6 +1,7 @@
 """The closest pair among some of a series' windows, by a quick exact search that gives up when it is not quick."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -47,7 +48,7 @@ class ClosestPairs:
                 (windows, leaves, np.arange(task, count, tasks), reach, zone, self._normalize, found, allowed)
                 for task in range(tasks)
             )
-            for pair, work in run.map(join_leaves, arguments):
+            for pair, work in run.map(_join_leaves, arguments):
                 found = min(found, pair)
                 self.budget -= work
                 if work > allowed:
@@ -71,6 +72,11 @@ class ClosestPairs:
             coordinates[start : start + _WINDOWS_A_TASK], norms[start : start + _WINDOWS_A_TASK] = part
         leaves: Leaves = fill_leaves(coordinates, norms, offsets, leaf_order(coordinates), unit)
         return leaves
+
+
+def _join_leaves(*arguments: Any) -> Any:
+    """A plain function, which travels to a worker by name."""
+    return join_leaves(*arguments)
 
 
 def _principal_axes(sample: Singles) -> Singles:

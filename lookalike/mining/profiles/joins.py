@@ -113,7 +113,7 @@ class Join:
     @property
     def _height(self) -> int:
         """A tile starts each diagonal from the samples, so it should be much taller than a window is long."""
-        return max(TILE_ROWS, 2 * self._a.window)
+        return max(TILE_ROWS // min(self._a.channels, 16), 2 * self._a.window)
 
     def _cells_in(self, band: range) -> int:
         return Tile(band, range(self._a.total), range(self._b.total)).cells

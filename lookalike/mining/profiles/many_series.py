@@ -18,7 +18,9 @@ from lookalike.model.errors import InvalidInputError
 from lookalike.model.profile_options import SHORTEST_WINDOW, ConsensusOptions, FloorOptions, ShapeletOptions
 
 _CANDIDATES_A_GROUP = 50
-_TRIAL_SHARES = 1 / 16, 1 / 8, 1 / 4, 1 / 2
+# Windows are tried that fit the shortest series this many times.
+_TRIAL_PARTS = 2, 4, 8, 16
+_TRIAL_SHARE = 1 / 16
 _LONGEST_TRIAL = 1024
 _TRIAL_SAMPLES = 4000
 
@@ -98,12 +100,17 @@ def _try_windows(
 ) -> list[Trial]:
     """Score a few windows by the mean gain of their best shapelets, on a sample of each group."""
     lengths = [recording.length for recording in (*first, *second)]
-    longest = min(*lengths, 2 * _LONGEST_TRIAL)
-    count = max(max(_TRIAL_SAMPLES, sum(lengths) // 16) * len(lengths) // sum(lengths), 2)
-    samples = [group[:: -(-len(group) // count)] for group in (first, second)]
+    longest, share = min(*lengths, 2 * _LONGEST_TRIAL), max(_TRIAL_SAMPLES / sum(lengths), _TRIAL_SHARE)
+    samples = [group[:: -(-len(group) // max(int(share * len(lengths)), 2))] for group in (first, second)]
+    # A few long series are thinned out instead.
+    taken = sum(recording.length for group in samples for recording in group)
+    step = max(min(int(taken / (2 * share * sum(lengths))), longest // 128), 1)
+    thinned = [
+        Recording(each.values[::step], -(-np.asarray(each.jumps) // step)) for group in samples for each in group
+    ]
     trials = []
-    for window in sorted({max(int(longest * share), SHORTEST_WINDOW) for share in _TRIAL_SHARES}, reverse=True):
-        found = _find_shapelets(_Row([*samples[0], *samples[1]], window, options, run), len(samples[0]), 3)
+    for window in sorted({max(longest // part, SHORTEST_WINDOW) for part in _TRIAL_PARTS}, reverse=True):
+        found = _find_shapelets(_Row(thinned, window // step, options, run), len(samples[0]), 3)
         trials.append(Trial(window, sum(shapelet.gain for shapelet in found) / 3))
     return trials
 

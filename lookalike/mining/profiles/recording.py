@@ -16,6 +16,9 @@ MAX_PROFILE_VALUES = 1 << 25
 # Pairs of windows × channels: a self-join of 5.9 million samples.
 MAX_PROFILE_PAIRS = 1 << 44
 
+# Regimes ignore this many windows at each end and around each boundary, where few arcs cross by chance.
+MARGIN_WINDOWS = 5
+
 
 class ProfileStore(Protocol):
     """The finished self-joins of one recording."""
@@ -64,6 +67,16 @@ def check_self_join(length: int, channels: int, window: int | None) -> None:
             f"a window of {window:,} is too long to have a neighbour in a series of {length:,} samples; {advice}"
         )
     _check_size(length, channels, (length - window + 1) ** 2 // 2)
+
+
+def check_regimes(length: int, channels: int, window: int | None) -> None:
+    check_self_join(length, channels, window)
+    if (window or SHORTEST_WINDOW) > (longest := length // (2 * MARGIN_WINDOWS + 1)):
+        advice = f"use at most {longest:,}" if longest >= SHORTEST_WINDOW else "it is too short for any"
+        raise InvalidInputError(
+            f"no boundary is sought within {MARGIN_WINDOWS} windows of either end, so the window is too long "
+            f"for a series of {length:,} samples; {advice}"
+        )
 
 
 def check_join(length: int, other_length: int, channels: int, window: int | None) -> None:

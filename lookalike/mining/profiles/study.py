@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,11 @@ from lookalike.model.profile_options import FloorOptions, WindowOptions
 _TYPICAL_SAMPLE = 255
 
 
+def _distances_to(*arguments: Any) -> Floats:
+    """A plain function travels to a worker by name. A kernel would be compiled again there."""
+    return np.asarray(distances_to(*arguments))
+
+
 class Study:
     def __init__(self, recording: Recording, window: int, options: WindowOptions, run: Run) -> None:
         self.window, self.normalize, self.run = window, options.normalize is not False, run
@@ -29,10 +35,10 @@ class Study:
         self._min_amplitude = options.min_amplitude if isinstance(options, FloorOptions) else 0
 
     @classmethod
-    def of(cls, recording: Recording, options: WindowOptions, run: Run) -> "Study":
-        """For an analysis of one series by itself. It chooses the window if none is given."""
+    def of(cls, recording: Recording, options: WindowOptions, run: Run, parts: int = 1) -> "Study":
+        """For an analysis of one series by itself. With no window, it chooses one that suits each of `parts`."""
         check_self_join(recording.length, recording.channels, options.window)
-        window, tried = choose_window(recording, recording.length, options, run)
+        window, tried = choose_window(recording, recording.length // parts, options, run)
         study = cls(recording, window, options, run)
         study.tried = tried
         return study
@@ -87,7 +93,7 @@ class Study:
             (self.shared, offset, start, min(start + step, total), self.normalize, limit)
             for start in range(0, total, step)
         )
-        return np.concatenate(list(self.run.map(distances_to, arguments)))
+        return np.concatenate(list(self.run.map(_distances_to, arguments)))
 
     def radius_for(self, distance: float, offset: int | None = None) -> float:
         """How near a window must be to count as the same shape as two that are `distance` apart.

@@ -28,7 +28,8 @@ def snippets(series: Recording, options: SnippetOptions, run: Run) -> Snippets:
     """
     study = Study.of(series, options, run)
     window, pieces = study.window, -(-study.windows.total // study.window)
-    candidates = np.flatnonzero(study.eligible[::window]) * window
+    eligible = np.flatnonzero(study.eligible)
+    candidates = eligible[np.diff(eligible // window, prepend=-1) > 0]
     if not len(candidates):
         return Snippets(study.basis(), [])
     most = min(max(_MOST_CANDIDATES, options.k), _MOST_TABLE_CELLS // pieces, len(candidates))

@@ -18,6 +18,8 @@ _LONGEST_TRIED = 4096
 _LEAST_REPEATS = 10
 _PERIOD_SAMPLES = 1 << 16
 _PERIODS_TRIED = 3
+# Shorter windows have too little shape, so a multiple stands in.
+_SHORTEST_PERIOD = 7
 # A period's multiples repeat as strongly as it does, so a longer one must do this much better.
 _ABOVE_MULTIPLES = 1.25
 # A trial joins at most this many points, after averaging samples until its window is at most this long.
@@ -32,7 +34,7 @@ def choose_window(recording: Recording, shortest: int, options: WindowOptions, r
         return options.window, []
     values = _filled(np.asarray(recording.values, np.float64).reshape(recording.length, -1))
     longest = min(max(shortest // _LEAST_REPEATS, min(_SHORTEST_TRIED, shortest // 4), SHORTEST_WINDOW), _LONGEST_TRIED)
-    periods = _periods(values[:_PERIOD_SAMPLES], min(shortest // 4, _LONGEST_TRIED))
+    periods = _periods(_middle(values, _PERIOD_SAMPLES), min(shortest // 4, _LONGEST_TRIED))
     ladder = {min(_SHORTEST_TRIED << step, longest) for step in range((longest // _SHORTEST_TRIED).bit_length() or 1)}
     windows = sorted(ladder | set(periods))
     contrasts = run.map(_contrast, ((*_sample(values, window), options.normalize is not False) for window in windows))
@@ -50,6 +52,11 @@ def _filled(values: Floats) -> Floats:
     return np.asarray(np.clip(whole - middle, -reach, reach))
 
 
+def _middle(values: Floats, count: int) -> Floats:
+    """Recordings often begin or end idle."""
+    return values[max(len(values) - count, 0) // 2 :][:count]
+
+
 def _periods(values: Floats, longest: int) -> dict[int, float]:
     """The lags at which the autocorrelation rises most above its lowest value so far, with half of each rise."""
     power = np.abs(np.fft.rfft(values - values.mean(axis=0), 2 * len(values), axis=0)) ** 2
@@ -61,7 +68,7 @@ def _periods(values: Floats, longest: int) -> dict[int, float]:
     rises = (correlations - np.minimum.accumulate(correlations)) / 2
     lags = np.flatnonzero((rises[1:-1] > rises[:-2]) & (rises[1:-1] >= rises[2:])) + 1
     periods, highest = {}, 0.0
-    for lag in lags[lags >= SHORTEST_WINDOW].tolist():
+    for lag in lags[lags >= _SHORTEST_PERIOD].tolist():
         if rises[lag] > _ABOVE_MULTIPLES * highest:
             periods[lag] = highest = float(rises[lag])
     return dict(list(periods.items())[-_PERIODS_TRIED:])
@@ -70,7 +77,7 @@ def _periods(values: Floats, longest: int) -> dict[int, float]:
 def _sample(values: Floats, window: int) -> tuple[Floats, int]:
     step = -(-window // _TRIAL_WINDOW)
     points = min(_TRIAL_POINTS, len(values) // step)
-    return values[: points * step].reshape(points, step, -1).mean(axis=1), window // step
+    return _middle(values, points * step).reshape(points, step, -1).mean(axis=1), window // step
 
 
 def _contrast(values: Floats, window: int, normalize: bool) -> float:

@@ -1,11 +1,23 @@
+import pickle
+import sys
+
 import pytest
 
 from lookalike.mining.execution import LocalThreads, Run
 
 
+class FarThreads(LocalThreads):
+    """As strict as workers in other processes: a task goes by name, and shares no memory with its caller."""
+
+    def submit(self, task, /, *arguments):
+        assert getattr(sys.modules[task.__module__], task.__name__) is task
+        assert not hasattr(task, "signatures")
+        return super().submit(task, *pickle.loads(pickle.dumps(arguments)))
+
+
 @pytest.fixture(scope="session")
 def threads():
-    with LocalThreads(2) as executor:
+    with FarThreads(2) as executor:
         yield executor
 
 

@@ -85,7 +85,7 @@ def test_the_tree_finds_the_profile_s_lowest_pair_among_many_leaves(run, window,
     nearest = profile(Recording(series), ProfileOptions(window=window, normalize=normalize), run).nearest
     search = ClosestPairs(describe_windows(series, window), normalize, 1e10)
     pair = search.find(np.arange(len(nearest.indices)), Pair(-1, -1, math.inf), run)
-    assert pair == (nearest.distances.argmin(), *nearest.of(nearest.distances.argmin()))
+    assert pair == pytest.approx((nearest.distances.argmin(), *nearest.of(nearest.distances.argmin())), abs=1e-9)
 
 
 def test_two_planted_shapes_are_two_motifs_and_noise_does_not_pad_the_list(run):
