@@ -5,8 +5,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-import lookalike
-from lookalike.cli.options import ApiKey, AsJson, Channels, CollectionName, DataDir, Filter, Plot, Url, parse_json
+from lookalike.cli.options import (
+    ApiKey,
+    AsJson,
+    Channels,
+    CollectionName,
+    DataDir,
+    Filter,
+    Plot,
+    Url,
+    client_of,
+    parse_json,
+)
 from lookalike.cli.output import complain, print_json, save_plot, say
 from lookalike.cli.reports import print_report
 
@@ -49,7 +59,7 @@ def run_job(kind: str, given: dict[str, Any]) -> None:
     options = {_PLURALS.get(name, name): value for name, value in given.items() if name not in _NOT_SENT}
     if "filter" in options:
         options["filter"] = parse_json("--filter", options["filter"])
-    client = lookalike.connect(given["url"], given["api_key"], data_dir=given["data_dir"])
+    client = client_of(given)
     job = getattr(client.collection(given["collection"]), kind)(**options)
     if given["detach"]:
         print_json(job.info()) if given["as_json"] else say(job.id)

@@ -6,16 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-import lookalike
 from lookalike.cli.analyses import Ids, show_result, wait_for
 from lookalike.cli.clusters import StoreAs
 from lookalike.cli.options import (
-    ApiKey,
-    AsJson,
-    DataDir,
     Filter,
     Plot,
-    Url,
+    client_of,
+    connection_options,
     listing_by_default,
     parse_json,
     taking_options_of,
@@ -32,18 +29,17 @@ app = typer.Typer(help="List, follow or cancel jobs, and read their results.")
 
 
 @app.command("list")
+@taking_options_of(connection_options)
 def list_jobs(
+    *,
     collection: Annotated[str | None, typer.Option(help="Only this collection's.")] = None,
     state: Annotated[str | None, typer.Option(help="queued, running, succeeded, failed or cancelled.")] = None,
     limit: Annotated[int, typer.Option(help="The most to list.")] = 50,
-    as_json: AsJson = False,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
+    **arguments: Any,
 ) -> None:
     """List jobs, the newest first."""
-    jobs = lookalike.connect(url, api_key, data_dir=data_dir).jobs(collection, state=state, limit=limit)
-    if as_json:
+    jobs = client_of(arguments).jobs(collection, state=state, limit=limit)
+    if arguments["as_json"]:
         print_json({"jobs": jobs})
     else:
         _print_jobs(jobs) if jobs else say("There are no jobs.")
@@ -52,26 +48,19 @@ def list_jobs(
 listing_by_default(app, list_jobs)
 
 
-def _one_job(
-    job: Annotated[str, typer.Argument(metavar="JOB")],
-    *,
-    as_json: AsJson = False,
-    url: Url = None,
-    api_key: ApiKey = None,
-    data_dir: DataDir = None,
-) -> None:
+def _one_job(job: Annotated[str, typer.Argument(metavar="JOB")]) -> None:
     """Only its options are used."""
 
 
 @app.command()
-@taking_options_of(_one_job)
+@taking_options_of(connection_options, _one_job)
 def show(**arguments: Any) -> None:
     """Show a job's state and progress."""
     _print_job(_find(arguments).info(), arguments["as_json"])
 
 
 @app.command()
-@taking_options_of(_one_job)
+@taking_options_of(connection_options, _one_job)
 def result(
     *,
     partial: Annotated[bool, typer.Option("--partial", help="Do not wait: take a profile's best so far.")] = False,
@@ -86,14 +75,14 @@ def result(
 
 
 @app.command()
-@taking_options_of(_one_job)
+@taking_options_of(connection_options, _one_job)
 def cancel(**arguments: Any) -> None:
     """Stop a job."""
     _print_job(_find(arguments).cancel(), arguments["as_json"])
 
 
 @app.command()
-@taking_options_of(_one_job)
+@taking_options_of(connection_options, _one_job)
 def delete(**arguments: Any) -> None:
     """Stop a job, and remove it with its result."""
     _find(arguments).delete()
@@ -101,7 +90,7 @@ def delete(**arguments: Any) -> None:
 
 
 @app.command()
-@taking_options_of(_one_job)
+@taking_options_of(connection_options, _one_job)
 def assign(
     file: Annotated[Path | None, typer.Argument(help="A file with a series in each row.")] = None,
     *,
@@ -123,7 +112,7 @@ def assign(
 
 
 @app.command()
-@taking_options_of(_one_job)
+@taking_options_of(connection_options, _one_job)
 def vectors(**arguments: Any) -> None:
     """Print the vectors that a clustering by spiral or features made."""
     found = _clustering(arguments).vectors()
@@ -137,9 +126,7 @@ def vectors(**arguments: Any) -> None:
 
 
 def _find(arguments: dict[str, Any]) -> "Job[Any]":
-    return lookalike.connect(arguments["url"], arguments["api_key"], data_dir=arguments["data_dir"]).job(
-        arguments["job"]
-    )
+    return client_of(arguments).job(arguments["job"])
 
 
 def _clustering(arguments: dict[str, Any]) -> "ClusterJob":

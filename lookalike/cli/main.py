@@ -5,7 +5,20 @@ from typing import Any
 
 import typer
 
-from lookalike.cli import clusters, collections, demo, ingest, jobs, match, profiles, search, series, serve
+from lookalike.cli import (
+    clusters,
+    collections,
+    demo,
+    events,
+    ingest,
+    jobs,
+    match,
+    monitors,
+    profiles,
+    search,
+    series,
+    serve,
+)
 from lookalike.cli.output import complain
 from lookalike.model.errors import LookalikeError
 
@@ -27,6 +40,9 @@ for command in profiles.COMMANDS:
     app.command(rich_help_panel="Inside long series")(command)
 for command in clusters.COMMANDS:
     app.command(rich_help_panel="Between whole series")(command)
+app.command(rich_help_panel="Live streams")(events.events)
+app.add_typer(monitors.app, name="monitors", rich_help_panel="Live streams")
+app.add_typer(events.webhooks, name="webhooks", rich_help_panel="Live streams")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(collections.app, name="collections")
 app.add_typer(series.app, name="series")

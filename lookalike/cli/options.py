@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+import lookalike
 from lookalike.model.errors import InvalidInputError
 
 _CONNECTION = "Connection"
@@ -38,6 +39,17 @@ DataDir = Annotated[
     Path | None,
     typer.Option(help="The local server's folder. By default one in your home.", rich_help_panel=_CONNECTION),
 ]
+
+
+def connection_options(
+    *, as_json: AsJson = False, url: Url = None, api_key: ApiKey = None, data_dir: DataDir = None
+) -> None:
+    """Only its options are used."""
+
+
+def client_of(arguments: dict[str, Any]) -> "lookalike.Client":
+    """For a command that takes `connection_options`."""
+    return lookalike.connect(arguments["url"], arguments["api_key"], data_dir=arguments["data_dir"])
 
 
 def parse_json(option: str, text: str | None) -> Any:

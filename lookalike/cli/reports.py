@@ -7,7 +7,7 @@ from lookalike.cli.match import describe_annotations
 from lookalike.cli.output import describe_time, print_table, printable, say
 
 if TYPE_CHECKING:
-    from lookalike.model import clusters, findings
+    from lookalike.model import clusters, events, findings, monitors
 
 _OFFSETS_SHOWN = 8
 _MATRIX_SHOWN = 20
@@ -34,7 +34,7 @@ def _profile(result: "findings.Profile") -> None:
         say(f"Partial: {result.done:.2%} of the pairs were compared, so nearer neighbours may exist.")
 
 
-def _motifs(result: "findings.Motifs") -> None:
+def _motifs(result: "Iterable[findings.Motif]") -> None:
     _ranked(
         ("distance", "times", "first", "annotations", "offsets"),
         (
@@ -44,7 +44,7 @@ def _motifs(result: "findings.Motifs") -> None:
     )
 
 
-def _discords(result: "findings.Discords") -> None:
+def _discords(result: "findings.Discords | Sequence[findings.Discord]") -> None:
     _ranked(
         ("odd in", "distance", "where", "annotations"),
         (("shape" if each.normalized else "level", _number(each.distance), *_place(each)) for each in result),
@@ -172,6 +172,36 @@ def _diagnose(result: "clusters.Diagnosis") -> None:
     say(f"From {result.sampled:,} series. {result.advice}")
 
 
+def _backtest(result: "monitors.Backtest") -> None:
+    for episode in result.events:
+        say(describe_episode(episode))
+    threshold = f"the {'calibrated ' * result.calibrated}threshold {result.threshold!r}"
+    say(f"Events at {threshold}: {len(result.events):,}, in {result.series.length:,} samples.")
+
+
+def describe_episode(episode: "events.Episode") -> str:
+    time = "" if episode.time is None else f" ({describe_time(episode.time)})"
+    neighbour = "" if episode.neighbour is None else f"  nearest {episode.neighbour}"
+    moved = f"  moved: {', '.join(episode.channels)}" if episode.channels else ""
+    return f"at {episode.offset}{time}  score {_number(episode.score)}{neighbour}{moved}"
+
+
+def print_live_profile(state: "monitors.LiveProfile") -> None:
+    say(f"Motifs and discords in {state.series.length:,} samples from {state.series.offset:,}:")
+    _motifs(state.motifs)
+    _discords(state.discords)
+
+
+def print_sketch(state: "monitors.Sketch") -> None:
+    rows = (
+        (f"{share:.1%}", _some([f"{value:+.3f}" for value in row]))
+        for share, row in zip(state.explained, state.components, strict=True)
+    )
+    _ranked(("energy", "principal component"), rows)
+    score = "" if state.score is None else f" The change score is {_number(state.score)}."
+    say(f"{len(state.matrix)} rows stand for {state.rows:,}, in {state.bytes:,} bytes.{score} --json gives the matrix.")
+
+
 def _print_basis(result: "findings.Findings") -> None:
     tried = ", chosen from " + ", ".join(str(each.window) for each in result.tried) if result.tried else ""
     kind = {True: ", normalised", False: ", raw", None: ""}[result.normalize]
@@ -214,4 +244,5 @@ _REPORTS: dict[str, Callable[[Any], None]] = {
     "cluster": _cluster,
     "distances": _distances,
     "diagnose": _diagnose,
+    "backtest": _backtest,
 }

@@ -38,6 +38,10 @@ def serve(
     jobs: Annotated[
         int, typer.Option(min=0, max=16, help="How many jobs run at once; 0 leaves them to `lookalike worker`.")
     ] = DEFAULT_JOBS,
+    allow_webhook: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", help="Webhooks may post to addresses under this. Repeat it for several."),
+    ] = None,
 ) -> None:
     """Run the server until it is interrupted."""
     _start_logging()
@@ -49,6 +53,7 @@ def serve(
         "port": port,
         "grpc_port": grpc_port,
         "jobs": jobs,
+        "allow_webhook": allow_webhook or (),
     }
     with started(directory, **settings) as server:
         say(f"Lookalike is ready: {server.addresses.rest} (docs at /docs) and {server.addresses.grpc}")

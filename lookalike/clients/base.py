@@ -35,7 +35,7 @@ class CollectionBase:
 
     def _start(self, operation: Operation[Any, JobInfo], arguments: Json) -> JobInfo:
         """From a method's `locals()`, which hold its `**options`."""
-        return self._ask(operation, with_ids(arguments.pop("options") | arguments))
+        return self._ask(operation, with_ids(arguments.pop("options", {}) | arguments))
 
 
 def with_ids(arguments: Json) -> Json:

@@ -1,16 +1,20 @@
 """The Python client."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from lookalike.clients.clustering import ClusterJob
 from lookalike.clients.collection import Collection
+from lookalike.clients.events import read_events
 from lookalike.clients.jobs import Job
+from lookalike.clients.monitors import KINDS
 from lookalike.clients.transport import Transport
 from lookalike.model import operations
 from lookalike.model.collections import CollectionInfo
+from lookalike.model.events import Event, Webhook
 from lookalike.model.jobs import JobInfo
 from lookalike.model.limits import MAX_JOBS_LISTED
+from lookalike.model.monitors import MonitorInfo
 
 
 class Client:
@@ -97,3 +101,41 @@ class Client:
             found += page.jobs
             if (cursor := page.cursor) is None or len(found) == limit:
                 return found
+
+    def monitor(self, id: str) -> Any:
+        """A watch, a live profile or a sketch that anyone made."""
+        return KINDS[self._transport.ask(operations.GET_MONITOR, {"monitor": id}).kind](self._transport, id)
+
+    def monitors(self, collection: str | None = None) -> list[MonitorInfo]:
+        """The oldest first."""
+        return self._transport.ask(operations.LIST_MONITORS, locals()).monitors
+
+    def events(
+        self,
+        cursor: int | None = None,
+        *,
+        follow: bool = False,
+        only_new: bool = False,
+        collection: str | None = None,
+        monitor: str | None = None,
+    ) -> Iterator[Event]:
+        """Each event once, in the order of their cursors, including those of every append acknowledged so far.
+
+        Args:
+            cursor: Start after the event that has this one. By default, with the oldest that is kept.
+            follow: Go on as events come, through restarts of the server.
+            only_new: Without a cursor: start after the latest.
+        """
+        return read_events(self._transport, cursor, follow, only_new, collection=collection, monitor=monitor)
+
+    def create_webhook(
+        self, url: str, *, collection: str | None = None, monitor: str | None = None, cursor: int | None = None
+    ) -> Webhook:
+        """Have each event after the latest, or after `cursor`, posted to an allowed address. Keep its `secret`."""
+        return self._transport.ask(operations.CREATE_WEBHOOK, locals())
+
+    def webhooks(self) -> list[Webhook]:
+        return self._transport.ask(operations.LIST_WEBHOOKS, {}).webhooks
+
+    def delete_webhook(self, id: str) -> None:
+        self._transport.ask(operations.DELETE_WEBHOOK, {"webhook": id})

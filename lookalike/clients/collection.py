@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from lookalike.clients.base import Ids, Json, Time
 from lookalike.clients.clustering import Clustering
+from lookalike.clients.monitors import Monitoring
 from lookalike.clients.parts import PART_BYTES, as_ids, in_pieces, load_parts
 from lookalike.clients.profiling import Profiling
 from lookalike.clients.transport import MessageTooLargeError, request_of
@@ -29,7 +30,7 @@ Annotations = Sequence[Json | Annotation]
 _QUERIES_A_REQUEST = 256
 
 
-class Collection(Profiling, Clustering):
+class Collection(Profiling, Clustering, Monitoring):
     """From `Client.collection` or `Client.create_collection`. Arguments left as None take the server's defaults."""
 
     def info(self) -> CollectionInfo:

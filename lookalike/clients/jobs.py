@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from lookalike.clients.transport import Transport, error_of
 from lookalike.model import operations
-from lookalike.model.errors import ConflictError, LookalikeError, UnavailableError
+from lookalike.model.errors import ConflictError, LookalikeError
 from lookalike.model.jobs import JobInfo, JobState
 from lookalike.model.views import Drawable
 
@@ -18,7 +18,6 @@ Result = TypeVar("Result", bound=Drawable)
 
 # The server answers as soon as the job ends. These say how often it is asked meanwhile.
 _WAIT_SECONDS, _WAIT_SECONDS_WITH_BAR = 5, 0.25
-_RESTART_SECONDS, _RETRY_SECONDS = 60, 0.5
 
 
 class NotFinishedError(LookalikeError, TimeoutError):
@@ -83,10 +82,11 @@ class Job(Generic[Result]):
         if progress_bar is None:
             progress_bar = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
-        step = min(_WAIT_SECONDS_WITH_BAR if progress_bar else _WAIT_SECONDS, (self._transport.timeout or math.inf) / 2)
+        step = self._transport.longest_wait(_WAIT_SECONDS_WITH_BAR if progress_bar else _WAIT_SECONDS)
         with _showing(progress_bar) as show:
             while self._info.finished is None:
-                self._info = self._ask_patiently(step, deadline)
+                fields = {"job": self.id, "wait": max(0, min(step, deadline - time.monotonic()))}
+                self._info = self._transport.ask_patiently(operations.GET_JOB, fields, deadline)
                 if self._info.finished is None and time.monotonic() >= deadline:
                     raise NotFinishedError(f"job {self.id} is still {self._info.state} after {timeout} s")
                 show(self._info)
@@ -95,25 +95,14 @@ class Job(Generic[Result]):
         if self._info.state == "cancelled":
             raise ConflictError(f"job {self.id} was cancelled")
 
-    def _ask_patiently(self, step: float, deadline: float) -> JobInfo:
-        last_try = min(deadline, time.monotonic() + _RESTART_SECONDS)
-        while True:
-            try:
-                seconds = max(0, min(step, deadline - time.monotonic()))
-                return self._transport.ask(operations.GET_JOB, {"job": self.id, "wait": seconds})
-            except UnavailableError:
-                if self._transport.closed or time.monotonic() >= last_try:
-                    raise
-            time.sleep(_RETRY_SECONDS)
-
     def _fetch(self, options: dict[str, Any]) -> Result | None:
         reply = self._transport.ask(operations.GET_JOB_RESULT, {"job": self.id, "packed": True, **options})
         self._info = reply.job or self._info
         result: Result | None = getattr(reply, self.kind, None)
-        return None if result is None else result.drawn_by(partial(_draw, self._transport))
+        return None if result is None else result.drawn_by(partial(draw, self._transport))
 
 
-def _draw(transport: Transport, result: Drawable) -> Any:
+def draw(transport: Transport, result: Drawable) -> Any:
     from lookalike.plots.results import figure_of
 
     return figure_of(result, transport.ask)

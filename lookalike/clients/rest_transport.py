@@ -45,7 +45,7 @@ class RestTransport(Transport):
 
     def _send(self, operation: Operation[Asked, Answered], request: Asked, body: bytes | Relay | None) -> Answered:
         fields = vars(request)
-        in_path = {name: quote(fields[name]) for name in ("collection", "job") if f"{{{name}}}" in operation.path}
+        in_path = {name: quote(fields[name]) for name in operation.path_fields}
         path = self._prefix + operation.path.format_map(in_path)
         if body is None:
             query = {name: value for name, value in fields.items() if name not in in_path and value is not None}

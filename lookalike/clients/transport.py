@@ -1,5 +1,7 @@
 """What the client needs from REST or gRPC."""
 
+import math
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -7,6 +9,8 @@ from typing import Any
 from lookalike.model.errors import ERRORS, LimitExceededError, LookalikeError, UnavailableError
 from lookalike.model.limits import MAX_MESSAGE_BYTES
 from lookalike.model.operations import Answered, Asked, Operation
+
+_RESTART_SECONDS, _RETRY_SECONDS = 120, 0.5
 
 
 class MessageTooLargeError(LimitExceededError):
@@ -22,6 +26,23 @@ class Transport(ABC):
 
     def ask(self, operation: Operation[Asked, Answered], arguments: Mapping[str, Any]) -> Answered:
         return self.call(operation, request_of(operation, arguments))
+
+    def ask_patiently(
+        self, operation: Operation[Asked, Answered], arguments: Mapping[str, Any], deadline: float = math.inf
+    ) -> Answered:
+        """For a call that is safe to repeat: wait through a restart of the server."""
+        last_try = min(deadline, time.monotonic() + _RESTART_SECONDS)
+        while True:
+            try:
+                return self.ask(operation, arguments)
+            except UnavailableError:
+                if self.closed or time.monotonic() >= last_try:
+                    raise
+            time.sleep(_RETRY_SECONDS)
+
+    def longest_wait(self, seconds: float) -> float:
+        """That a call may ask of the server, and still end within the timeout."""
+        return min(seconds, (self.timeout or math.inf) / 2)
 
     @abstractmethod
     def call(self, operation: Operation[Asked, Answered], request: Asked) -> Answered: ...

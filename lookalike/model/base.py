@@ -1,5 +1,6 @@
 """What all requests and results share: strict fields, and errors that name their cause."""
 
+import secrets
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
@@ -17,6 +18,9 @@ CollectionName = Annotated[
         examples=["beats"],
     ),
 ]
+
+# The id of a job, a monitor or a webhook.
+Handle = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=64)]
 
 _MOST_ERRORS_SHOWN = 3
 
@@ -55,6 +59,10 @@ class InCollection(Request):
 
 class Empty(Request):
     """Nothing."""
+
+
+def new_handle() -> str:
+    return secrets.token_hex(8)
 
 
 def _kind_of(error: ErrorDetails) -> type[LookalikeError]:

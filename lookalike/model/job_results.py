@@ -1,6 +1,6 @@
 """What a job gives."""
 
-from lookalike.model import clusters, findings
+from lookalike.model import clusters, findings, monitors
 from lookalike.model.base import Document
 from lookalike.model.jobs import JobInfo
 
@@ -23,3 +23,4 @@ class JobResult(Document):
     cluster: clusters.Clusters | None = None
     distances: clusters.Distances | None = None
     diagnose: clusters.Diagnosis | None = None
+    backtest: monitors.Backtest | None = None

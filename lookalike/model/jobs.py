@@ -4,11 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from lookalike.model.base import CollectionName, Document, Request
+from lookalike.model.base import CollectionName, Document, Handle, Request
 from lookalike.model.limits import MAX_JOBS_LISTED, MAX_WAIT_SECONDS
 from lookalike.model.views import Tabular
 
-JobId = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=64, description="A job's id.")]
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
 
@@ -32,7 +31,7 @@ class JobInfo(Document):
 
 
 class NamedJob(Request):
-    job: JobId
+    job: Handle
 
 
 class GetJob(NamedJob):
@@ -51,7 +50,7 @@ class ListJobs(Request):
     collection: CollectionName | None = None
     state: JobState | None = None
     limit: Annotated[int, Field(ge=1, le=MAX_JOBS_LISTED)] = 100
-    cursor: JobId | None = None
+    cursor: Handle | None = None
     """Start after this job."""
 
 

@@ -3,7 +3,19 @@
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from lookalike.model import clusters, collections, job_results, jobs, matching, profiles, recordings, search, series
+from lookalike.model import (
+    clusters,
+    collections,
+    events,
+    job_results,
+    jobs,
+    matching,
+    monitors,
+    profiles,
+    recordings,
+    search,
+    series,
+)
 from lookalike.model.base import Document, Empty, InCollection, Request
 
 Asked = TypeVar("Asked", bound=Request)
@@ -30,6 +42,10 @@ class Operation(Generic[Asked, Answered]):
     @property
     def path(self) -> str:
         return "/v1" + self.route.split()[1]
+
+    @property
+    def path_fields(self) -> list[str]:
+        return [step[1:-1] for step in self.route.split("/") if step.startswith("{")]
 
     @property
     def kind(self) -> str:
@@ -100,6 +116,60 @@ CONSENSUS = _job("FindConsensus", profiles.FindConsensus, "consensus", "Find the
 CLUSTER = _job("FindClusters", clusters.FindClusters, "cluster", "Group whole series")
 DISTANCES = _job("FindDistances", clusters.FindDistances, "distances", "Measure every pair of series")
 DIAGNOSE = _job("Diagnose", clusters.Diagnose, "diagnose", "See how distances spread under each measure")
+BACKTEST = _job("RunBacktest", monitors.RunBacktest, "backtest", "Try a monitor on history, or calibrate it")
+
+CREATE_WATCH = Operation(
+    "CreateWatch",
+    monitors.CreateWatch,
+    monitors.MonitorInfo,
+    "POST /collections/{collection}/watches",
+    "write",
+    "Be told when a shape recurs",
+)
+CREATE_LIVE_PROFILE = Operation(
+    "CreateLiveProfile",
+    monitors.CreateLiveProfile,
+    monitors.MonitorInfo,
+    "POST /collections/{collection}/live-profiles",
+    "write",
+    "Keep a matrix profile up to date",
+)
+CREATE_SKETCH = Operation(
+    "CreateSketch",
+    monitors.CreateSketch,
+    monitors.MonitorInfo,
+    "POST /collections/{collection}/sketches",
+    "write",
+    "Keep a sketch of the latest rows",
+)
+LIST_MONITORS = Operation(
+    "ListMonitors", monitors.ListMonitors, monitors.MonitorList, "GET /monitors", "read", "List the monitors"
+)
+GET_MONITOR = Operation(
+    "GetMonitor", monitors.NamedMonitor, monitors.MonitorInfo, "GET /monitors/{monitor}", "read", "Describe a monitor"
+)
+GET_MONITOR_STATE = Operation(
+    "GetMonitorState",
+    monitors.GetMonitorState,
+    monitors.MonitorState,
+    "GET /monitors/{monitor}/state",
+    "read",
+    "Read a live profile or a sketch",
+    slow=True,
+)
+DELETE_MONITOR = Operation(
+    "DeleteMonitor", monitors.NamedMonitor, Empty, "DELETE /monitors/{monitor}", "write", "Delete a monitor"
+)
+LIST_EVENTS = Operation(
+    "ListEvents", events.ListEvents, events.EventPage, "GET /events", "read", "Read events, a page at a time", slow=True
+)
+CREATE_WEBHOOK = Operation(
+    "CreateWebhook", events.CreateWebhook, events.Webhook, "POST /webhooks", "admin", "Have events posted to an address"
+)
+LIST_WEBHOOKS = Operation("ListWebhooks", Empty, events.WebhookList, "GET /webhooks", "admin", "List the webhooks")
+DELETE_WEBHOOK = Operation(
+    "DeleteWebhook", events.NamedWebhook, Empty, "DELETE /webhooks/{webhook}", "admin", "Delete a webhook"
+)
 
 CREATE_COLLECTION = Operation(
     "CreateCollection",
@@ -249,4 +319,9 @@ MATCH = Operation(
 
 OPERATIONS: tuple[Operation[Any, Any], ...] = tuple(
     value for value in list(globals().values()) if isinstance(value, Operation)
+)
+
+# Its answer is a stream, which each transport makes of calls to ListEvents.
+FOLLOW_EVENTS = Operation(
+    "FollowEvents", events.FollowEvents, events.Event, "GET /events/stream", "read", "Receive events as they come"
 )

@@ -33,12 +33,19 @@ def density(result: findings.Density, ask: Ask) -> Figure:
 def _under_series(
     result: findings.Curves, ask: Ask, title: str, name: str, curve: NDArray[Any]
 ) -> tuple[Figure, Track]:
-    figure = new_figure(f"{title}, window {result.window:,}", 2, shared_xaxes=True, vertical_spacing=0.14)
-    track = Track(result.series[0], ask)
+    return curves_under_series(result.series[0], ask, f"{title}, window {result.window:,}", {name: curve})
+
+
+def curves_under_series(
+    stretch: findings.Stretch, ask: Ask, title: str, curves: dict[str, NDArray[Any]]
+) -> tuple[Figure, Track]:
+    figure = new_figure(title, 1 + len(curves), shared_xaxes=True, vertical_spacing=0.14)
+    track = Track(stretch, ask)
     track.draw(figure, 1)
-    positions, values = thinned(curve)
-    figure.add_trace(
-        line(track.x(track.stretch.offset + positions), values, name, colour_of(1), showlegend=False), 2, 1
-    )
-    figure.update_yaxes(title=name, rangemode="tozero", row=2, col=1)
+    for row, (name, curve) in enumerate(curves.items(), 2):
+        positions, values = thinned(curve)
+        figure.add_trace(
+            line(track.x(stretch.offset + positions), values, name, colour_of(1), showlegend=False), row, 1
+        )
+        figure.update_yaxes(title=name, rangemode="tozero", row=row, col=1)
     return figure, track

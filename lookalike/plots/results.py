@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from lookalike.model import clusters, findings
-from lookalike.plots import curves, groups, windows
+from lookalike.model import clusters, findings, monitors
+from lookalike.plots import curves, groups, live, windows
 from lookalike.plots.figures import Figure
 from lookalike.plots.series import Ask
 
@@ -23,6 +23,8 @@ _FIGURES: dict[type, Callable[[Any, Ask], Figure]] = {
     clusters.Clusters: groups.clustering,
     clusters.Distances: groups.distances,
     clusters.Diagnosis: groups.diagnosis,
+    monitors.LiveProfile: live.live_profile,
+    monitors.Backtest: live.backtest,
 }
 
 

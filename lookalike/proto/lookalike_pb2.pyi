@@ -830,7 +830,7 @@ class GetJobResultRequest(_message.Message):
     def __init__(self, job: _Optional[str] = ..., wait: _Optional[float] = ..., partial: _Optional[bool] = ..., packed: _Optional[bool] = ...) -> None: ...
 
 class JobResult(_message.Message):
-    __slots__ = ("job", "profile", "motifs", "discords", "compare", "regimes", "chains", "snippets", "density", "rules", "shapelets", "consensus", "cluster", "distances", "diagnose")
+    __slots__ = ("job", "profile", "motifs", "discords", "compare", "regimes", "chains", "snippets", "density", "rules", "shapelets", "consensus", "cluster", "distances", "diagnose", "backtest")
     JOB_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     MOTIFS_FIELD_NUMBER: _ClassVar[int]
@@ -846,6 +846,7 @@ class JobResult(_message.Message):
     CLUSTER_FIELD_NUMBER: _ClassVar[int]
     DISTANCES_FIELD_NUMBER: _ClassVar[int]
     DIAGNOSE_FIELD_NUMBER: _ClassVar[int]
+    BACKTEST_FIELD_NUMBER: _ClassVar[int]
     job: JobInfo
     profile: Profile
     motifs: Motifs
@@ -861,7 +862,8 @@ class JobResult(_message.Message):
     cluster: Clusters
     distances: Distances
     diagnose: Diagnosis
-    def __init__(self, job: _Optional[_Union[JobInfo, _Mapping]] = ..., profile: _Optional[_Union[Profile, _Mapping]] = ..., motifs: _Optional[_Union[Motifs, _Mapping]] = ..., discords: _Optional[_Union[Discords, _Mapping]] = ..., compare: _Optional[_Union[Comparison, _Mapping]] = ..., regimes: _Optional[_Union[Regimes, _Mapping]] = ..., chains: _Optional[_Union[Chains, _Mapping]] = ..., snippets: _Optional[_Union[Snippets, _Mapping]] = ..., density: _Optional[_Union[Density, _Mapping]] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., shapelets: _Optional[_Union[Shapelets, _Mapping]] = ..., consensus: _Optional[_Union[Consensus, _Mapping]] = ..., cluster: _Optional[_Union[Clusters, _Mapping]] = ..., distances: _Optional[_Union[Distances, _Mapping]] = ..., diagnose: _Optional[_Union[Diagnosis, _Mapping]] = ...) -> None: ...
+    backtest: Backtest
+    def __init__(self, job: _Optional[_Union[JobInfo, _Mapping]] = ..., profile: _Optional[_Union[Profile, _Mapping]] = ..., motifs: _Optional[_Union[Motifs, _Mapping]] = ..., discords: _Optional[_Union[Discords, _Mapping]] = ..., compare: _Optional[_Union[Comparison, _Mapping]] = ..., regimes: _Optional[_Union[Regimes, _Mapping]] = ..., chains: _Optional[_Union[Chains, _Mapping]] = ..., snippets: _Optional[_Union[Snippets, _Mapping]] = ..., density: _Optional[_Union[Density, _Mapping]] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., shapelets: _Optional[_Union[Shapelets, _Mapping]] = ..., consensus: _Optional[_Union[Consensus, _Mapping]] = ..., cluster: _Optional[_Union[Clusters, _Mapping]] = ..., distances: _Optional[_Union[Distances, _Mapping]] = ..., diagnose: _Optional[_Union[Diagnosis, _Mapping]] = ..., backtest: _Optional[_Union[Backtest, _Mapping]] = ...) -> None: ...
 
 class JobRequest(_message.Message):
     __slots__ = ("job",)
@@ -1830,3 +1832,419 @@ class Assigned(_message.Message):
     clusters: _containers.RepeatedScalarFieldContainer[int]
     ids: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, clusters: _Optional[_Iterable[int]] = ..., ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class CreateWatchRequest(_message.Message):
+    __slots__ = ("collection", "id", "channels", "offset", "events_from", "query", "max_distance", "metric", "band", "normalize", "exclusion")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FROM_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    MAX_DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    BAND_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    EXCLUSION_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    offset: int
+    events_from: int
+    query: Array
+    max_distance: float
+    metric: str
+    band: int
+    normalize: bool
+    exclusion: int
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., offset: _Optional[int] = ..., events_from: _Optional[int] = ..., query: _Optional[_Union[Array, _Mapping]] = ..., max_distance: _Optional[float] = ..., metric: _Optional[str] = ..., band: _Optional[int] = ..., normalize: _Optional[bool] = ..., exclusion: _Optional[int] = ...) -> None: ...
+
+class MonitorInfo(_message.Message):
+    __slots__ = ("id", "kind", "collection", "series", "options", "position", "behind", "events", "created", "error")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    BEHIND_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    CREATED_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    kind: str
+    collection: str
+    series: str
+    options: str
+    position: int
+    behind: int
+    events: int
+    created: float
+    error: str
+    def __init__(self, id: _Optional[str] = ..., kind: _Optional[str] = ..., collection: _Optional[str] = ..., series: _Optional[str] = ..., options: _Optional[str] = ..., position: _Optional[int] = ..., behind: _Optional[int] = ..., events: _Optional[int] = ..., created: _Optional[float] = ..., error: _Optional[str] = ...) -> None: ...
+
+class CreateLiveProfileRequest(_message.Message):
+    __slots__ = ("collection", "id", "channels", "offset", "events_from", "window", "normalize", "history", "threshold", "warmup", "quiet")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FROM_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    HISTORY_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    WARMUP_FIELD_NUMBER: _ClassVar[int]
+    QUIET_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    offset: int
+    events_from: int
+    window: int
+    normalize: bool
+    history: int
+    threshold: float
+    warmup: int
+    quiet: int
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., offset: _Optional[int] = ..., events_from: _Optional[int] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., history: _Optional[int] = ..., threshold: _Optional[float] = ..., warmup: _Optional[int] = ..., quiet: _Optional[int] = ...) -> None: ...
+
+class CreateSketchRequest(_message.Message):
+    __slots__ = ("collection", "id", "channels", "offset", "events_from", "last", "last_seconds", "method", "epsilon", "window", "components", "reference", "threshold", "smoothing", "quiet", "seed")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FROM_FIELD_NUMBER: _ClassVar[int]
+    LAST_FIELD_NUMBER: _ClassVar[int]
+    LAST_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    EPSILON_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    COMPONENTS_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    SMOOTHING_FIELD_NUMBER: _ClassVar[int]
+    QUIET_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    offset: int
+    events_from: int
+    last: int
+    last_seconds: float
+    method: str
+    epsilon: float
+    window: int
+    components: int
+    reference: int
+    threshold: float
+    smoothing: int
+    quiet: int
+    seed: int
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., offset: _Optional[int] = ..., events_from: _Optional[int] = ..., last: _Optional[int] = ..., last_seconds: _Optional[float] = ..., method: _Optional[str] = ..., epsilon: _Optional[float] = ..., window: _Optional[int] = ..., components: _Optional[int] = ..., reference: _Optional[int] = ..., threshold: _Optional[float] = ..., smoothing: _Optional[int] = ..., quiet: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
+
+class ListMonitorsRequest(_message.Message):
+    __slots__ = ("collection",)
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    def __init__(self, collection: _Optional[str] = ...) -> None: ...
+
+class MonitorList(_message.Message):
+    __slots__ = ("monitors",)
+    MONITORS_FIELD_NUMBER: _ClassVar[int]
+    monitors: _containers.RepeatedCompositeFieldContainer[MonitorInfo]
+    def __init__(self, monitors: _Optional[_Iterable[_Union[MonitorInfo, _Mapping]]] = ...) -> None: ...
+
+class MonitorRequest(_message.Message):
+    __slots__ = ("monitor",)
+    MONITOR_FIELD_NUMBER: _ClassVar[int]
+    monitor: str
+    def __init__(self, monitor: _Optional[str] = ...) -> None: ...
+
+class GetMonitorStateRequest(_message.Message):
+    __slots__ = ("monitor", "k", "packed")
+    MONITOR_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    PACKED_FIELD_NUMBER: _ClassVar[int]
+    monitor: str
+    k: int
+    packed: bool
+    def __init__(self, monitor: _Optional[str] = ..., k: _Optional[int] = ..., packed: _Optional[bool] = ...) -> None: ...
+
+class MonitorState(_message.Message):
+    __slots__ = ("monitor", "profile", "sketch")
+    MONITOR_FIELD_NUMBER: _ClassVar[int]
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    SKETCH_FIELD_NUMBER: _ClassVar[int]
+    monitor: MonitorInfo
+    profile: LiveProfile
+    sketch: Sketch
+    def __init__(self, monitor: _Optional[_Union[MonitorInfo, _Mapping]] = ..., profile: _Optional[_Union[LiveProfile, _Mapping]] = ..., sketch: _Optional[_Union[Sketch, _Mapping]] = ...) -> None: ...
+
+class LiveProfile(_message.Message):
+    __slots__ = ("series", "window", "distances", "indices", "motifs", "discords", "arc_curve")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    DISTANCES_FIELD_NUMBER: _ClassVar[int]
+    INDICES_FIELD_NUMBER: _ClassVar[int]
+    MOTIFS_FIELD_NUMBER: _ClassVar[int]
+    DISCORDS_FIELD_NUMBER: _ClassVar[int]
+    ARC_CURVE_FIELD_NUMBER: _ClassVar[int]
+    series: Stretch
+    window: int
+    distances: Array
+    indices: Integers
+    motifs: _containers.RepeatedCompositeFieldContainer[Motif]
+    discords: _containers.RepeatedCompositeFieldContainer[Discord]
+    arc_curve: Array
+    def __init__(self, series: _Optional[_Union[Stretch, _Mapping]] = ..., window: _Optional[int] = ..., distances: _Optional[_Union[Array, _Mapping]] = ..., indices: _Optional[_Union[Integers, _Mapping]] = ..., motifs: _Optional[_Iterable[_Union[Motif, _Mapping]]] = ..., discords: _Optional[_Iterable[_Union[Discord, _Mapping]]] = ..., arc_curve: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
+class Sketch(_message.Message):
+    __slots__ = ("matrix", "components", "explained", "score", "angle", "rows", "bytes", "channels", "centres", "scales")
+    MATRIX_FIELD_NUMBER: _ClassVar[int]
+    COMPONENTS_FIELD_NUMBER: _ClassVar[int]
+    EXPLAINED_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    ANGLE_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    BYTES_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    CENTRES_FIELD_NUMBER: _ClassVar[int]
+    SCALES_FIELD_NUMBER: _ClassVar[int]
+    matrix: Array
+    components: Array
+    explained: _containers.RepeatedScalarFieldContainer[float]
+    score: float
+    angle: float
+    rows: int
+    bytes: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    centres: _containers.RepeatedScalarFieldContainer[float]
+    scales: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, matrix: _Optional[_Union[Array, _Mapping]] = ..., components: _Optional[_Union[Array, _Mapping]] = ..., explained: _Optional[_Iterable[float]] = ..., score: _Optional[float] = ..., angle: _Optional[float] = ..., rows: _Optional[int] = ..., bytes: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., centres: _Optional[_Iterable[float]] = ..., scales: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class ListEventsRequest(_message.Message):
+    __slots__ = ("collection", "monitor", "cursor", "only_new", "limit", "wait")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    MONITOR_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    ONLY_NEW_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    WAIT_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    monitor: str
+    cursor: int
+    only_new: bool
+    limit: int
+    wait: float
+    def __init__(self, collection: _Optional[str] = ..., monitor: _Optional[str] = ..., cursor: _Optional[int] = ..., only_new: _Optional[bool] = ..., limit: _Optional[int] = ..., wait: _Optional[float] = ...) -> None: ...
+
+class EventPage(_message.Message):
+    __slots__ = ("events", "cursor", "more")
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    events: _containers.RepeatedCompositeFieldContainer[Event]
+    cursor: int
+    more: bool
+    def __init__(self, events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., cursor: _Optional[int] = ..., more: _Optional[bool] = ...) -> None: ...
+
+class Event(_message.Message):
+    __slots__ = ("offset", "length", "time", "score", "neighbour", "channels", "cursor", "kind", "monitor", "collection", "series", "raised")
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    NEIGHBOUR_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    MONITOR_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    RAISED_FIELD_NUMBER: _ClassVar[int]
+    offset: int
+    length: int
+    time: float
+    score: float
+    neighbour: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    cursor: int
+    kind: str
+    monitor: str
+    collection: str
+    series: str
+    raised: float
+    def __init__(self, offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., score: _Optional[float] = ..., neighbour: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., cursor: _Optional[int] = ..., kind: _Optional[str] = ..., monitor: _Optional[str] = ..., collection: _Optional[str] = ..., series: _Optional[str] = ..., raised: _Optional[float] = ...) -> None: ...
+
+class CreateWebhookRequest(_message.Message):
+    __slots__ = ("collection", "monitor", "url", "cursor")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    MONITOR_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    monitor: str
+    url: str
+    cursor: int
+    def __init__(self, collection: _Optional[str] = ..., monitor: _Optional[str] = ..., url: _Optional[str] = ..., cursor: _Optional[int] = ...) -> None: ...
+
+class Webhook(_message.Message):
+    __slots__ = ("id", "url", "collection", "monitor", "cursor", "failures", "error", "secret")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    MONITOR_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    FAILURES_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    SECRET_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    url: str
+    collection: str
+    monitor: str
+    cursor: int
+    failures: int
+    error: str
+    secret: str
+    def __init__(self, id: _Optional[str] = ..., url: _Optional[str] = ..., collection: _Optional[str] = ..., monitor: _Optional[str] = ..., cursor: _Optional[int] = ..., failures: _Optional[int] = ..., error: _Optional[str] = ..., secret: _Optional[str] = ...) -> None: ...
+
+class WebhookList(_message.Message):
+    __slots__ = ("webhooks",)
+    WEBHOOKS_FIELD_NUMBER: _ClassVar[int]
+    webhooks: _containers.RepeatedCompositeFieldContainer[Webhook]
+    def __init__(self, webhooks: _Optional[_Iterable[_Union[Webhook, _Mapping]]] = ...) -> None: ...
+
+class WebhookRequest(_message.Message):
+    __slots__ = ("webhook",)
+    WEBHOOK_FIELD_NUMBER: _ClassVar[int]
+    webhook: str
+    def __init__(self, webhook: _Optional[str] = ...) -> None: ...
+
+class FollowEventsRequest(_message.Message):
+    __slots__ = ("collection", "monitor", "cursor", "only_new")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    MONITOR_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    ONLY_NEW_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    monitor: str
+    cursor: int
+    only_new: bool
+    def __init__(self, collection: _Optional[str] = ..., monitor: _Optional[str] = ..., cursor: _Optional[int] = ..., only_new: _Optional[bool] = ...) -> None: ...
+
+class RunBacktestRequest(_message.Message):
+    __slots__ = ("collection", "id", "offset", "length", "channels", "events", "margin", "watch", "profile", "sketch")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    MARGIN_FIELD_NUMBER: _ClassVar[int]
+    WATCH_FIELD_NUMBER: _ClassVar[int]
+    PROFILE_FIELD_NUMBER: _ClassVar[int]
+    SKETCH_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    events: int
+    margin: float
+    watch: WatchOptions
+    profile: LiveProfileOptions
+    sketch: SketchOptions
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., events: _Optional[int] = ..., margin: _Optional[float] = ..., watch: _Optional[_Union[WatchOptions, _Mapping]] = ..., profile: _Optional[_Union[LiveProfileOptions, _Mapping]] = ..., sketch: _Optional[_Union[SketchOptions, _Mapping]] = ...) -> None: ...
+
+class WatchOptions(_message.Message):
+    __slots__ = ("query", "max_distance", "metric", "band", "normalize", "exclusion")
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    MAX_DISTANCE_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    BAND_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    EXCLUSION_FIELD_NUMBER: _ClassVar[int]
+    query: Array
+    max_distance: float
+    metric: str
+    band: int
+    normalize: bool
+    exclusion: int
+    def __init__(self, query: _Optional[_Union[Array, _Mapping]] = ..., max_distance: _Optional[float] = ..., metric: _Optional[str] = ..., band: _Optional[int] = ..., normalize: _Optional[bool] = ..., exclusion: _Optional[int] = ...) -> None: ...
+
+class LiveProfileOptions(_message.Message):
+    __slots__ = ("window", "normalize", "history", "threshold", "warmup", "quiet")
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    HISTORY_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    WARMUP_FIELD_NUMBER: _ClassVar[int]
+    QUIET_FIELD_NUMBER: _ClassVar[int]
+    window: int
+    normalize: bool
+    history: int
+    threshold: float
+    warmup: int
+    quiet: int
+    def __init__(self, window: _Optional[int] = ..., normalize: _Optional[bool] = ..., history: _Optional[int] = ..., threshold: _Optional[float] = ..., warmup: _Optional[int] = ..., quiet: _Optional[int] = ...) -> None: ...
+
+class SketchOptions(_message.Message):
+    __slots__ = ("last", "last_seconds", "method", "epsilon", "window", "components", "reference", "threshold", "smoothing", "quiet", "seed")
+    LAST_FIELD_NUMBER: _ClassVar[int]
+    LAST_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    METHOD_FIELD_NUMBER: _ClassVar[int]
+    EPSILON_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    COMPONENTS_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    SMOOTHING_FIELD_NUMBER: _ClassVar[int]
+    QUIET_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    last: int
+    last_seconds: float
+    method: str
+    epsilon: float
+    window: int
+    components: int
+    reference: int
+    threshold: float
+    smoothing: int
+    quiet: int
+    seed: int
+    def __init__(self, last: _Optional[int] = ..., last_seconds: _Optional[float] = ..., method: _Optional[str] = ..., epsilon: _Optional[float] = ..., window: _Optional[int] = ..., components: _Optional[int] = ..., reference: _Optional[int] = ..., threshold: _Optional[float] = ..., smoothing: _Optional[int] = ..., quiet: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
+
+class Backtest(_message.Message):
+    __slots__ = ("series", "threshold", "calibrated", "events", "scores", "version")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    CALIBRATED_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    series: Stretch
+    threshold: float
+    calibrated: bool
+    events: _containers.RepeatedCompositeFieldContainer[Episode]
+    scores: Array
+    version: int
+    def __init__(self, series: _Optional[_Union[Stretch, _Mapping]] = ..., threshold: _Optional[float] = ..., calibrated: _Optional[bool] = ..., events: _Optional[_Iterable[_Union[Episode, _Mapping]]] = ..., scores: _Optional[_Union[Array, _Mapping]] = ..., version: _Optional[int] = ...) -> None: ...
+
+class Episode(_message.Message):
+    __slots__ = ("offset", "length", "time", "score", "neighbour", "channels")
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    NEIGHBOUR_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    offset: int
+    length: int
+    time: float
+    score: float
+    neighbour: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., score: _Optional[float] = ..., neighbour: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from lookalike.model import operations
 from lookalike.model.base import Document
@@ -23,6 +23,8 @@ from lookalike.server.services import (
     jobs,
     loading,
     matching,
+    monitoring,
+    notifying,
     reading,
     searching,
 )
@@ -55,16 +57,28 @@ SERVICES: dict[str, Callable[[Context, Any], Document]] = {
     operations.DELETE_JOB.name: jobs.delete_job,
     operations.GET_VECTORS.name: assigning.get_vectors,
     operations.ASSIGN.name: assigning.assign,
+    operations.CREATE_WATCH.name: monitoring.create_monitor,
+    operations.CREATE_LIVE_PROFILE.name: monitoring.create_monitor,
+    operations.CREATE_SKETCH.name: monitoring.create_monitor,
+    operations.LIST_MONITORS.name: monitoring.list_monitors,
+    operations.GET_MONITOR.name: monitoring.get_monitor,
+    operations.GET_MONITOR_STATE.name: monitoring.get_monitor_state,
+    operations.DELETE_MONITOR.name: monitoring.delete_monitor,
+    operations.LIST_EVENTS.name: notifying.list_events,
+    operations.CREATE_WEBHOOK.name: notifying.create_webhook,
+    operations.LIST_WEBHOOKS.name: notifying.list_webhooks,
+    operations.DELETE_WEBHOOK.name: notifying.delete_webhook,
     **{analysis.operation.name: partial(jobs.submit, analysis) for analysis in ANALYSES.values()},
 }
 
 # Turns a result into a transport's bytes, with arrays packed or plain.
-Encode = Callable[[Document, bool], bytes]
+Encoded = TypeVar("Encoded")
+Encode = Callable[[Any, bool], Encoded]
 
 _START_SECONDS = 120
 # gRPC escapes a status message to up to three times its size, and refuses 8 kB.
 _LONGEST_ERROR_BYTES = 2000
-_LANE_THREADS = {"read": 32, "write": WRITERS // 2, "stream": WRITERS // 2, "job": 4, "wait": 256}
+_LANE_THREADS = {"read": 32, "write": WRITERS // 2, "stream": WRITERS // 2, "job": 4, "wait": 256, "follow": 1024}
 
 logger = logging.getLogger(__name__)
 
@@ -105,7 +119,9 @@ class Dispatcher:
         if not hmac.compare_digest(key.strip().encode(), self._key):
             raise AuthenticationError("the key is wrong")
 
-    def call(self, operation: Operation[Any, Any], documents: Iterator[dict[str, Any]], encode: Encode) -> bytes:
+    def call(
+        self, operation: Operation[Any, Any], documents: Iterator[dict[str, Any]], encode: Encode[Encoded]
+    ) -> Encoded:
         """For an authenticated caller. Raises only LookalikeError."""
         if self._context is None:
             self._opened.wait(_START_SECONDS)

@@ -4,7 +4,7 @@ import ipaddress
 import os
 import secrets
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,11 +30,12 @@ from lookalike.server.context import Context
 from lookalike.server.dispatch import Dispatcher
 from lookalike.server.grpc.listener import serve_grpc
 from lookalike.server.jobs.worker import Worker
+from lookalike.server.live.followers import Followers
+from lookalike.server.live.webhooks import Allowed, Webhooks
 from lookalike.server.replicas import Replicas
 from lookalike.server.rest.listener import serve_rest
 from lookalike.storage.cluster import PrivateCluster, reaching
 from lookalike.storage.database import Database
-from lookalike.storage.jobs import CHANNEL
 from lookalike.storage.notices import Notices
 
 
@@ -47,6 +48,7 @@ class Settings:
     port: int = DEFAULT_PORT  # 0 takes any free port
     grpc_port: int = DEFAULT_GRPC_PORT
     jobs: int = DEFAULT_JOBS  # how many run at once; 0 leaves them to other processes
+    allow_webhook: Sequence[str] = ()
 
 
 class Server(NamedTuple):
@@ -58,6 +60,7 @@ class Server(NamedTuple):
 @contextmanager
 def running(settings: Settings) -> Iterator[Server]:
     """A server that is ready on entry. Its ports open earlier, so that /healthz answers during a long start."""
+    allowed_webhooks = Allowed(settings.allow_webhook)
     with ExitStack() as stack:
         try:
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -89,10 +92,13 @@ def running(settings: Settings) -> Iterator[Server]:
             operation.request.model_rebuild()
             operation.result.model_rebuild()
         replicas = backend.enter_context(Replicas(database, settings.data_dir / "index"))
-        notices = backend.enter_context(Notices(database, CHANNEL))
+        notices = backend.enter_context(Notices(database))
         stack.callback(notices.close)
         worker = backend.enter_context(Worker(database, settings.jobs)) if settings.jobs else None
-        context = Context(database, replicas, notices, worker)
+        followers = backend.enter_context(Followers(database))
+        stack.callback(followers.stop)
+        webhooks = backend.enter_context(Webhooks(database, notices, allowed_webhooks))
+        context = Context(database, replicas, notices, followers, webhooks, worker)
         dispatcher.open(context)
         rpc.mark_ready()
         yield Server(addresses, key, context)

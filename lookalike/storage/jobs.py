@@ -1,6 +1,5 @@
 """Jobs' rows, as those who submit and follow them see them."""
 
-import secrets
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -12,9 +11,9 @@ from lookalike.model.jobs import JobInfo, ListJobs
 from lookalike.storage.archives import Arrays, pack_arrays, unpack_arrays
 from lookalike.storage.catalog import CollectionRow, no_such_collection
 from lookalike.storage.database import Connection, prepared
+from lookalike.storage.notices import CHANNEL
 
-# Hears the id of each job that ends, or that has a new partial result.
-CHANNEL = "lookalike_jobs"
+# Wakes those who wait for a job.
 NOTIFY = f"pg_notify('{CHANNEL}', id)"
 
 _KEPT_AGE = "30 days"
@@ -24,10 +23,6 @@ _COLUMNS = {
     **{time: f"extract(epoch FROM {time})::float8" for time in ("created", "started", "finished")},
 }
 _INFO = ", ".join(_COLUMNS.get(name, name) for name in JobInfo.model_fields)
-
-
-def new_job_id() -> str:
-    return secrets.token_hex(8)
 
 
 def no_such_job(job: str) -> NotFoundError:

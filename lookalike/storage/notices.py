@@ -6,9 +6,11 @@ from contextlib import contextmanager, suppress
 from typing import Self
 
 import psycopg
-from psycopg import sql
 
 from lookalike.storage.database import Database
+
+# A notice's payload is its subject.
+CHANNEL = "lookalike"
 
 _RECONNECT_SECONDS = 1
 _STOP_SECONDS = 0.25
@@ -17,8 +19,8 @@ _STOP_SECONDS = 0.25
 class Notices:
     """A notice is lost while the connection is down, so a waiter also looks for itself now and then."""
 
-    def __init__(self, database: Database, channel: str) -> None:
-        self._database, self._channel = database, channel
+    def __init__(self, database: Database) -> None:
+        self._database = database
         self._subjects: dict[threading.Event, str] = {}
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._listen, name="notices", daemon=True)
@@ -52,7 +54,7 @@ class Notices:
     def _listen(self) -> None:
         while not self.closed:
             with suppress(psycopg.Error), self._database.connect() as connection:
-                connection.execute(sql.SQL("LISTEN {}").format(sql.Identifier(self._channel)))
+                connection.execute(f"LISTEN {CHANNEL}")
                 while not self.closed:
                     for notice in connection.notifies(timeout=_STOP_SECONDS):
                         for event, subject in self._subjects.copy().items():

@@ -69,3 +69,26 @@ def test_clusters_from_start_to_end(run, clients, name, tmp_path):
     assert run("distances", name, "--filter", '{"kind": 0}', "--metric", "msm", "--json")["matrix"][9][9] == 0
     assert "first of 30 series" in run("distances", name)
     assert "contrast" in run("diagnose", name)
+
+
+def test_monitors_from_start_to_end(run, recordings, tmp_path):
+    np.save(tmp_path / "shape.npy", recordings.get("a", 50, 30).values)
+    watching = ("monitors", "watch", recordings.name, "a", tmp_path / "shape.npy")
+    trial = run(*watching, "--backtest", "--events", 4, "--json")
+    assert [event["offset"] for event in trial["events"]] == [50, 250, 450, 650]
+    assert "needs --backtest" in run(*watching, "--events", 4, status=1)
+    watch = run(*watching, "--max-distance", trial["threshold"], "--events-from", 300, "--json")["id"]
+    assert [line.split("  at ")[1].split()[0] for line in run("events", "--monitor", watch).splitlines()] == [
+        "450",
+        "650",
+    ]
+
+    live = run("monitors", "profile", recordings.name, "a", "-w", 30, "--json")["id"]
+    assert "odd in" in run("monitors", "show", live, "--plot", tmp_path / "live.html")
+    sketch = run("monitors", "sketch", recordings.name, "a", "--last", 100, "--window", 8, "--json")["id"]
+    assert len(run("monitors", "show", sketch, "--json")["sketch"]["matrix"][0]) == 8
+    assert "principal component" in run("monitors", "show", sketch)
+    for monitor in (watch, live, sketch):
+        assert monitor in run("monitors", "--collection", recordings.name)
+        run("monitors", "delete", monitor)
+    assert run("webhooks") == "There are no webhooks.\n"

@@ -157,7 +157,9 @@ def test_an_oversized_body_is_refused_before_it_is_sent(server):
 @pytest.mark.parametrize("key", [None, "wrong"])
 @pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.name)
 def test_every_route_and_rpc_needs_the_key(rest, rpc, operation, key):
-    reply = rest(f"{operation.method} {operation.path.format(collection='any', job='any')}", key=key)
+    reply = rest(
+        f"{operation.method} {operation.path.format_map(dict.fromkeys(operation.path_fields, 'any'))}", key=key
+    )
     assert (reply.status, reply.headers["www-authenticate"]) == (401, "Bearer")
     with pytest.raises(grpc.RpcError) as caught:
         rpc(operation.name, [b""] if operation.streamed else b"", key)
@@ -183,27 +185,30 @@ def test_every_example_in_the_openapi_document_works(rest):
     document = rest("GET /openapi.json", key=None).json()
     assert set(re.findall(r"schemas/(\w+)", json.dumps(document))) <= set(document["components"]["schemas"])
     rest("POST /v1/collections", {"name": "grown"})
-    job = None
+    job = monitor = None
     # Series are stored, then analysed; then the last job is used; and then things are removed.
     for operation in sorted(
         OPERATIONS,
         key=lambda each: (
             each.method == "DELETE",
             each.name == "DropCollection",
-            each.slow or "{job}" in each.path,
+            each.slow or "{job}" in each.path or "onitor" in each.result.__name__,
             "{job}" in each.path,
             each.name == "CancelJob",
         ),
     ):
+        if "Webhook" in operation.name:  # These need a receiver, and have tests with one.
+            continue
         described = document["paths"][operation.path][operation.method.lower()]
         (content,) = described.get("requestBody", {"content": {"": {}}})["content"].values()
         example = content.get("example")
         grown = "Append" in operation.name or (example or {}).get("id") == "lead"
-        path = operation.path.format(collection="grown" if grown else "shapes", job=job)
+        path = operation.path.format(collection="grown" if grown else "shapes", job=job, monitor=monitor)
         query = "?id=peak" if any(each["name"] == "id" for each in described["parameters"]) else ""
         reply = rest(f"{operation.method} {path}{query}", example)
         assert reply.status == 200, (operation.name, reply.data)
-        if operation.slow and "{job}" not in operation.path:
+        monitor = reply.json()["id"] if operation.name == "CreateSketch" else monitor
+        if operation.slow and "{collection}" in operation.path:
             result = rest(f"GET /v1/jobs/{reply.json()['id']}/result?wait=60").json()
             assert operation.kind in result, result
             job = reply.json()["id"] if operation.kind == "cluster" else job

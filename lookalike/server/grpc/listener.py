@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -11,9 +11,10 @@ from grpc_reflection.v1alpha import reflection
 
 from lookalike.model.errors import InvalidInputError, LookalikeError, UnavailableError
 from lookalike.model.limits import MAX_IDLE_SECONDS, MAX_MESSAGE_BYTES
-from lookalike.model.operations import OPERATIONS, SERVICE, Operation
+from lookalike.model.operations import FOLLOW_EVENTS, OPERATIONS, SERVICE, Operation
 from lookalike.proto.convert import ERROR_TRAILER, codecs
 from lookalike.server.dispatch import Dispatcher
+from lookalike.server.live.readers import Reader
 
 _GRACE_SECONDS = 5
 _OPTIONS = (
@@ -32,6 +33,7 @@ class Listening(NamedTuple):
 def serve_grpc(dispatcher: Dispatcher, address: str) -> Iterator[Listening]:
     server = grpc.server(dispatcher.lanes["read"], options=_OPTIONS)
     handlers = {operation.name: _handler(dispatcher, operation) for operation in OPERATIONS}
+    handlers[FOLLOW_EVENTS.name] = _event_stream(dispatcher)
     server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, handlers)])
     server.add_registered_method_handlers(SERVICE, handlers)
     status = health.HealthServicer()
@@ -61,17 +63,46 @@ def _handler(dispatcher: Dispatcher, operation: Operation[Any, Any]) -> "grpc.Rp
     # Messages arrive as bytes, so that none is parsed before the key is checked.
     def handle(received: Any, context: grpc.ServicerContext) -> bytes:
         try:
-            dispatcher.authenticate(str(dict(context.invocation_metadata()).get("authorization", "")))
+            dispatcher.authenticate(_authorization(context))
             messages = _patiently(received, context) if operation.streamed else [received]
             documents = (request_codec.decode(message, strict=True) for message in messages)
             return dispatcher.call(operation, documents, result_codec.encode)
         except LookalikeError as error:
-            context.set_trailing_metadata(((ERROR_TRAILER, error.code),))
-            context.abort(grpc.StatusCode[error.grpc_status], str(error))
+            _abort(context, error)
 
     handle.experimental_thread_pool = dispatcher.lanes[operation.lane]  # type: ignore[attr-defined]
     kind = grpc.stream_unary_rpc_method_handler if operation.streamed else grpc.unary_unary_rpc_method_handler
     return kind(handle)
+
+
+def _event_stream(dispatcher: Dispatcher) -> "grpc.RpcMethodHandler[Any, bytes]":
+    request_codec, event_codec = codecs(FOLLOW_EVENTS.name)
+
+    def handle(received: bytes, context: grpc.ServicerContext) -> Iterator[bytes]:
+        try:
+            dispatcher.authenticate(authorization := _authorization(context))
+            reader = Reader(dispatcher, authorization, request_codec.decode(received, strict=True))
+            page = reader.next_page()
+            context.send_initial_metadata(
+                (("lookalike-cursor", str(page.events[0].cursor - 1 if page.events else page.cursor)),)
+            )
+            while context.is_active():
+                yield from (event_codec.encode(event, False) for event in page.events)
+                page = reader.next_page()
+        except LookalikeError as error:
+            _abort(context, error)
+
+    handle.experimental_thread_pool = dispatcher.lanes["follow"]  # type: ignore[attr-defined]
+    return grpc.unary_stream_rpc_method_handler(handle)
+
+
+def _authorization(context: grpc.ServicerContext) -> str:
+    return str(dict(context.invocation_metadata()).get("authorization", ""))
+
+
+def _abort(context: grpc.ServicerContext, error: LookalikeError) -> NoReturn:
+    context.set_trailing_metadata(((ERROR_TRAILER, error.code),))
+    context.abort(grpc.StatusCode[error.grpc_status], str(error))
 
 
 def _patiently(messages: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:

@@ -1,16 +1,17 @@
 """The jobs that find things in one stretch, or between two."""
 
-from typing import Any
-
-from numpy.typing import NDArray
-
 from lookalike.mining import profiles
 from lookalike.mining.execution import Run
 from lookalike.mining.profiles.results import Pair
 from lookalike.model import findings, operations
 from lookalike.model import profiles as requests
-from lookalike.server.jobs.sources import Source
-from lookalike.server.jobs.windowed import OfStretches, describe_pair, recording_of
+from lookalike.server.jobs.windowed import (
+    OfStretches,
+    describe_motif,
+    describe_occurrences,
+    describe_pair,
+    recording_of,
+)
 
 
 class Motifs(OfStretches[requests.FindMotifs]):
@@ -18,15 +19,7 @@ class Motifs(OfStretches[requests.FindMotifs]):
 
     def compute(self, run: Run) -> findings.Motifs:
         basis, found = profiles.motifs(self.recording, self.options, run)
-        motifs = [
-            {
-                "offsets": self.source.offsets(motif.offsets).tolist(),
-                "distance": motif.distance,
-                "radius": motif.radius,
-                "occurrences": _occurrences(self.source, motif.offsets, motif.distances, basis.window),
-            }
-            for motif in found
-        ]
+        motifs = [describe_motif(motif, basis.window, self.source) for motif in found]
         return self.describe(findings.Motifs, basis, motifs=motifs)
 
 
@@ -89,7 +82,7 @@ class Chains(OfStretches[requests.FindChains]):
             {
                 "offsets": self.source.offsets(chain.offsets).tolist(),
                 "drift": chain.drift,
-                "links": _occurrences(self.source, chain.offsets, chain.distances, basis.window),
+                "links": describe_occurrences(self.source, chain.offsets, chain.distances, basis.window),
             }
             for chain in found
         ]
@@ -135,9 +128,3 @@ class Rules(OfStretches[requests.FindRules]):
                 rule[side] = self.source.place(rule[side], basis.window)
                 rule[f"{side}_offsets"] = self.source.offsets(rule[f"{side}_offsets"]).tolist()
         return self.describe(findings.Rules, basis, rules=rules)
-
-
-def _occurrences(source: Source, positions: NDArray[Any], distances: NDArray[Any], window: int) -> list[dict[str, Any]]:
-    return [
-        source.place(at, window) | {"distance": distance} for at, distance in zip(positions, distances, strict=True)
-    ]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lookalike.server.jobs import clustering, contrasting, finding, profiling
+from lookalike.server.jobs import backtesting, clustering, contrasting, finding, profiling
 from lookalike.server.jobs.analysis import Analysis
 
 _KINDS: tuple[type[Analysis[Any]], ...] = (
@@ -20,6 +20,7 @@ _KINDS: tuple[type[Analysis[Any]], ...] = (
     clustering.Cluster,
     clustering.Distances,
     clustering.Diagnose,
+    backtesting.Backtest,
 )
 
 ANALYSES = {analysis.operation.kind: analysis for analysis in _KINDS}

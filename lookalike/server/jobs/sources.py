@@ -88,13 +88,17 @@ class Source:
         return starts, starts + np.array([each["length"] or 1 for each in self.annotations], np.int64)
 
 
-def read_sources(connection: Connection, sources: Sequence[Source], *, annotated: bool) -> None:
+def read_sources(
+    connection: Connection, sources: Sequence[Source], *, annotated: bool, with_values: bool = True
+) -> None:
     """All of one collection."""
     settings, cuts = sources[0].collection.settings, [source.cut for source in sources]
     timed = [cut._replace(channels=[TIME_CHANNEL]) for cut in cuts if cut.header.axes.timed]
     times = iter(read_cuts(connection, settings, timed))
-    for source, values in zip(sources, read_cuts(connection, settings, cuts), strict=True):
-        source.values = values
+    if with_values:
+        for source, values in zip(sources, read_cuts(connection, settings, cuts), strict=True):
+            source.values = values
+    for source in sources:
         source.timestamps = next(times)[:, 0] if source.cut.header.axes.timed else None
     if annotated:
         found = annotations_over(connection, [(cut.header.recording, cut.start, cut.stop) for cut in cuts])

@@ -2,8 +2,10 @@
 
 from typing import Any, TypeVar
 
+from numpy.typing import NDArray
+
 from lookalike.mining import profiles
-from lookalike.mining.profiles.results import Basis, Pair
+from lookalike.mining.profiles.results import Basis, Motif, Pair
 from lookalike.model.choices import TwoSeries
 from lookalike.model.errors import InvalidInputError
 from lookalike.model.findings import Findings
@@ -95,3 +97,20 @@ def describe_pair(pair: Pair, window: int, source: Source, other: Source) -> dic
         "distance": pair.distance,
         "neighbour": other.place(pair.neighbour, window),
     }
+
+
+def describe_motif(motif: Motif, window: int, source: Source) -> dict[str, Any]:
+    return {
+        "offsets": source.offsets(motif.offsets).tolist(),
+        "distance": motif.distance,
+        "radius": motif.radius,
+        "occurrences": describe_occurrences(source, motif.offsets, motif.distances, window),
+    }
+
+
+def describe_occurrences(
+    source: Source, positions: NDArray[Any], distances: NDArray[Any], window: int
+) -> list[dict[str, Any]]:
+    return [
+        source.place(at, window) | {"distance": distance} for at, distance in zip(positions, distances, strict=True)
+    ]

@@ -24,8 +24,9 @@ from lookalike.model.errors import (
 )
 from lookalike.model.json_bodies import PROBLEM_TYPE_PREFIX, to_json
 from lookalike.model.limits import MAX_IDLE_SECONDS, MAX_MESSAGE_BYTES
-from lookalike.model.operations import OPERATIONS, Operation
+from lookalike.model.operations import FOLLOW_EVENTS, OPERATIONS, Operation
 from lookalike.server.dispatch import Dispatcher
+from lookalike.server.rest.event_stream import stream_events
 from lookalike.server.rest.openapi import openapi_document
 
 
@@ -58,10 +59,17 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
             return _problem_of(UnavailableError("the server stopped before it could answer"))
         return Response(content, media_type="application/json")
 
+    async def follow_events(request: Request) -> Response:
+        try:
+            return await stream_events(dispatcher, request)
+        except LookalikeError as error:
+            return _problem_of(error)
+
     # Routes are tried in turn, and the table ends with the searches.
     for path in dict.fromkeys(operation.path for operation in reversed(OPERATIONS)):
         by_method = {operation.method: operation for operation in OPERATIONS if operation.path == path}
         app.add_route(path, partial(answer, by_method), list(by_method))
+    app.add_route(FOLLOW_EVENTS.path, follow_events)
     app.router.routes.sort(key=lambda route: not getattr(route, "path", "").startswith("/v1"))
 
     def readiness(request: Request) -> Response:

@@ -5,8 +5,9 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from lookalike.model.operations import OPERATIONS, Operation
+from lookalike.model.operations import FOLLOW_EVENTS, OPERATIONS, Operation
 
+_DESCRIBED = (*OPERATIONS, FOLLOW_EVENTS)
 _SCHEMAS = "#/components/schemas/"
 _PROBLEM = {
     "description": "An RFC 9457 problem document. A request that fails on its input changes nothing.",
@@ -60,19 +61,24 @@ _EXAMPLES: dict[str, Any] = {
     "FindClusters": {"k": 2, "method": "spiral", "seed": 0},
     "FindDistances": {"ids": ["peak", "up"], "metric": "dtw"},
     "Diagnose": {},
+    "RunBacktest": {"id": "lead", "watch": {"query": [0, 1, 2]}, "events": 1},
+    "CreateWatch": {"id": "lead", "query": [0, 1, 2], "max_distance": 0.5},
+    "CreateLiveProfile": {"id": "lead", "window": 3, "threshold": 2},
+    "CreateSketch": {"id": "lead", "last": 1000, "window": 3},
+    "CreateWebhook": {"url": "https://alerts.example/lookalike"},
     "SearchMany": {"queries": [[0, 1, 2, 0], [1, 2, 3, 5]], "k": 3},
 }
 
 
 def openapi_document() -> dict[str, Any]:
-    models = {model for operation in OPERATIONS for model in (operation.request, operation.result)}
+    models = {model for operation in _DESCRIBED for model in (operation.request, operation.result)}
     ordered = sorted(models, key=lambda model: model.__name__)
     _, definitions = models_json_schema([(model, "validation") for model in ordered], ref_template=_SCHEMAS + "{model}")
     schemas = definitions["$defs"]
     paths: dict[str, dict[str, Any]] = {}
-    for operation in OPERATIONS:
+    for operation in _DESCRIBED:
         paths.setdefault(operation.path, {})[operation.method.lower()] = _describe(operation, schemas)
-    for request in {operation.request.__name__ for operation in OPERATIONS} - {"Empty"}:
+    for request in {operation.request.__name__ for operation in _DESCRIBED} - {"Empty"}:
         del schemas[request]
     return {
         "openapi": "3.1.0",
@@ -91,7 +97,11 @@ def _describe(operation: Operation[Any, Any], schemas: dict[str, Any]) -> dict[s
     request = schemas[operation.request.__name__]
     fields, required = dict(request["properties"]), request.get("required", [])
     places = {name: "path" if f"{{{name}}}" in operation.path else "query" for name in fields}
-    result = {"application/json": {"schema": {"$ref": _SCHEMAS + operation.result.__name__}}}
+    result = {
+        "text/event-stream" if operation is FOLLOW_EVENTS else "application/json": {
+            "schema": {"$ref": _SCHEMAS + operation.result.__name__}
+        }
+    }
     description: dict[str, Any] = {
         "operationId": operation.name,
         "summary": operation.summary,

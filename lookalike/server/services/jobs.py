@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from lookalike.mining.execution import Run
-from lookalike.model.base import Empty, InCollection
+from lookalike.model.base import Empty, InCollection, new_handle
 from lookalike.model.errors import LimitExceededError, UnavailableError
 from lookalike.model.job_results import JobResult
 from lookalike.model.jobs import GetJob, GetJobResult, JobInfo, JobList, ListJobs, NamedJob
@@ -40,7 +40,7 @@ def submit(kind: type[Analysis[Any]], context: Context, request: InCollection) -
         for name, value in vars(request).items()
         if name != "collection" and value not in (None, []) and not _is_long(value)
     }
-    job = jobs.new_job_id()
+    job = new_handle()
     columns = {
         "id": job,
         "kind": kind.operation.kind,
@@ -111,12 +111,12 @@ def _wait(
     is_ready: Callable[[JobInfo, Any], bool],
 ) -> tuple[JobInfo, Any]:
     deadline = time.monotonic() + seconds
-    with context.job_notices.about(job) as notice:
+    with context.notices.about(job) as notice:
         while True:
             notice.clear()
             found = context.database.read(lambda connection: jobs.find_job(connection, job, column))
             if is_ready(*found) or (left := deadline - time.monotonic()) <= 0:
                 return found
-            if context.job_notices.closed:
+            if context.notices.closed:
                 raise UnavailableError("the server is stopping; the job will go on when one runs again")
             notice.wait(min(left, _RECHECK_SECONDS))

@@ -1,0 +1,1 @@
+"""Following series as they grow: monitors, their events, and webhooks."""
