@@ -117,6 +117,7 @@ class Collection(Profiling, Clustering, Monitoring):
         *,
         points: int | None = None,
         channels: Sequence[str] | None = None,
+        with_annotations: bool | None = None,
     ) -> Overview:
         """A stretch cut into at most `points` buckets, with the minimum and maximum of each: enough to plot it."""
         return self._ask(operations.GET_OVERVIEW, locals() | {"packed": True})

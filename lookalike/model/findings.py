@@ -1,6 +1,6 @@
 """Matrix profiles, and what follows from them. Every offset counts from the start of its series."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,8 +75,23 @@ class Findings(Drawable):
 class Curves(Findings):
     """A result with a value for each window, from the start of the stretch."""
 
+    curve_field: ClassVar[str]
+
     timestamps: Array | None = None
     """Of each window, if the series has them in place of a rate."""
+    kept: Integers | None = None
+    """If `points` left windows out: the offsets of those that were kept."""
+
+    def thinned(self, points: int) -> Self:
+        if len(curve := getattr(self, self.curve_field)) <= points:
+            return self
+        width = -(-len(curve) // (points // 2))
+        parts = np.pad(curve, (0, -len(curve) % width), "edge").reshape(-1, width)
+        known, starts = np.isfinite(parts), np.arange(0, len(curve), width)
+        lowest, highest = np.where(known, parts, np.inf).argmin(axis=1), np.where(known, parts, -np.inf).argmax(axis=1)
+        kept = np.union1d(starts + lowest, starts + highest)
+        arrays = {name: value[kept] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return self.model_copy(update=arrays | {"kept": self.series[0].offset + kept})
 
     def times(self) -> NDArray[Any] | None:
         """Of each window, in seconds."""
@@ -96,6 +111,8 @@ class Curves(Findings):
 
 
 class Profile(Curves):
+    curve_field = "distances"
+
     distances: Array
     """From each window to its nearest neighbour: infinite (JSON `null`) where it has none."""
     indices: Integers
@@ -175,6 +192,7 @@ class Change(Place):
 
 class Regimes(Curves, Tabular):
     rows_field = "changes"
+    curve_field = "arc_curve"
 
     boundaries: list[int] = []
     changes: list[Change] = []
@@ -210,6 +228,8 @@ class Snippets(Findings, Listing[Snippet]):
 
 
 class Density(Curves):
+    curve_field = "counts"
+
     counts: Integers
     """Each window's neighbours within `radius` that do not overlap."""
     radius: float = 0.0

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from lookalike.model.base import CollectionName, Document, Handle, Request
-from lookalike.model.limits import MAX_JOBS_LISTED, MAX_WAIT_SECONDS
+from lookalike.model.limits import MAX_JOBS_LISTED, MAX_OVERVIEW_POINTS, MAX_WAIT_SECONDS
 from lookalike.model.views import Tabular
 
 JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
@@ -44,6 +44,8 @@ class GetJobResult(GetJob):
     """If the job has not succeeded, give its best result so far."""
     packed: bool = False
     """Return arrays as packed bytes, not plain numbers."""
+    points: Annotated[int, Field(ge=2, le=MAX_OVERVIEW_POINTS)] | None = None
+    """For plotting: keep at most this many windows of a curve, the lowest and the highest of each part of it."""
 
 
 class ListJobs(Request):

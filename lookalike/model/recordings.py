@@ -8,7 +8,7 @@ from lookalike.model.arrays import Array
 from lookalike.model.base import Document, InCollection
 from lookalike.model.documents import Id
 from lookalike.model.limits import MAX_OVERVIEW_POINTS
-from lookalike.model.samples import DescribedSamples, NewAnnotation, Offset
+from lookalike.model.samples import Annotation, DescribedSamples, NewAnnotation, Offset
 from lookalike.model.series import GetSeries
 from lookalike.model.views import time_index
 
@@ -49,6 +49,7 @@ class Annotate(InCollection):
 class GetOverview(GetSeries):
     points: Annotated[int, Field(ge=1, le=MAX_OVERVIEW_POINTS)] = 1000
     """The most buckets to cut the stretch into."""
+    with_annotations: bool = False
 
 
 class Overview(Document):
@@ -59,6 +60,8 @@ class Overview(Document):
     minimum: Array
     """(buckets) for one channel, otherwise (buckets, channels). NaN where a bucket is all gap."""
     maximum: Array
+    annotations: list[Annotation] = []
+    """If asked for: those that overlap the stretch. Of those with one label that start in one bucket, the longest."""
 
     def to_pandas(self) -> "pd.DataFrame":
         """A row for each bucket, with each channel under `minimum` and under `maximum`."""

@@ -378,7 +378,7 @@ class AnnotateRequest(_message.Message):
     def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., replace: _Optional[bool] = ...) -> None: ...
 
 class GetOverviewRequest(_message.Message):
-    __slots__ = ("collection", "id", "packed", "offset", "length", "channels", "points")
+    __slots__ = ("collection", "id", "packed", "offset", "length", "channels", "points", "with_annotations")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     PACKED_FIELD_NUMBER: _ClassVar[int]
@@ -386,6 +386,7 @@ class GetOverviewRequest(_message.Message):
     LENGTH_FIELD_NUMBER: _ClassVar[int]
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
     POINTS_FIELD_NUMBER: _ClassVar[int]
+    WITH_ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
     collection: str
     id: str
     packed: bool
@@ -393,21 +394,24 @@ class GetOverviewRequest(_message.Message):
     length: int
     channels: _containers.RepeatedScalarFieldContainer[str]
     points: int
-    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., packed: _Optional[bool] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., points: _Optional[int] = ...) -> None: ...
+    with_annotations: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., packed: _Optional[bool] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., points: _Optional[int] = ..., with_annotations: _Optional[bool] = ...) -> None: ...
 
 class Overview(_message.Message):
-    __slots__ = ("offsets", "times", "channels", "minimum", "maximum")
+    __slots__ = ("offsets", "times", "channels", "minimum", "maximum", "annotations")
     OFFSETS_FIELD_NUMBER: _ClassVar[int]
     TIMES_FIELD_NUMBER: _ClassVar[int]
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
     MINIMUM_FIELD_NUMBER: _ClassVar[int]
     MAXIMUM_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
     offsets: _containers.RepeatedScalarFieldContainer[int]
     times: Array
     channels: _containers.RepeatedScalarFieldContainer[str]
     minimum: Array
     maximum: Array
-    def __init__(self, offsets: _Optional[_Iterable[int]] = ..., times: _Optional[_Union[Array, _Mapping]] = ..., channels: _Optional[_Iterable[str]] = ..., minimum: _Optional[_Union[Array, _Mapping]] = ..., maximum: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    def __init__(self, offsets: _Optional[_Iterable[int]] = ..., times: _Optional[_Union[Array, _Mapping]] = ..., channels: _Optional[_Iterable[str]] = ..., minimum: _Optional[_Union[Array, _Mapping]] = ..., maximum: _Optional[_Union[Array, _Mapping]] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
 
 class SearchRequest(_message.Message):
     __slots__ = ("collection", "query", "id", "k", "max_distance", "metric", "filter", "group_by", "per_group", "exclude_same", "with_values", "packed", "band", "with_path", "align")
@@ -818,16 +822,18 @@ class GetJobRequest(_message.Message):
     def __init__(self, job: _Optional[str] = ..., wait: _Optional[float] = ...) -> None: ...
 
 class GetJobResultRequest(_message.Message):
-    __slots__ = ("job", "wait", "partial", "packed")
+    __slots__ = ("job", "wait", "partial", "packed", "points")
     JOB_FIELD_NUMBER: _ClassVar[int]
     WAIT_FIELD_NUMBER: _ClassVar[int]
     PARTIAL_FIELD_NUMBER: _ClassVar[int]
     PACKED_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
     job: str
     wait: float
     partial: bool
     packed: bool
-    def __init__(self, job: _Optional[str] = ..., wait: _Optional[float] = ..., partial: _Optional[bool] = ..., packed: _Optional[bool] = ...) -> None: ...
+    points: int
+    def __init__(self, job: _Optional[str] = ..., wait: _Optional[float] = ..., partial: _Optional[bool] = ..., packed: _Optional[bool] = ..., points: _Optional[int] = ...) -> None: ...
 
 class JobResult(_message.Message):
     __slots__ = ("job", "profile", "motifs", "discords", "compare", "regimes", "chains", "snippets", "density", "rules", "shapelets", "consensus", "cluster", "distances", "diagnose", "backtest")
@@ -904,7 +910,7 @@ class FindProfileRequest(_message.Message):
     def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., other: _Optional[str] = ..., other_collection: _Optional[str] = ..., other_offset: _Optional[int] = ..., other_length: _Optional[int] = ..., other_channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., reverse: _Optional[bool] = ..., budget: _Optional[float] = ...) -> None: ...
 
 class Profile(_message.Message):
-    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "timestamps", "distances", "indices", "left_distances", "left_indices", "right_distances", "right_indices", "partial", "done")
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "timestamps", "distances", "indices", "left_distances", "left_indices", "right_distances", "right_indices", "partial", "done", "kept")
     SERIES_FIELD_NUMBER: _ClassVar[int]
     WINDOW_FIELD_NUMBER: _ClassVar[int]
     TRIED_FIELD_NUMBER: _ClassVar[int]
@@ -921,6 +927,7 @@ class Profile(_message.Message):
     RIGHT_INDICES_FIELD_NUMBER: _ClassVar[int]
     PARTIAL_FIELD_NUMBER: _ClassVar[int]
     DONE_FIELD_NUMBER: _ClassVar[int]
+    KEPT_FIELD_NUMBER: _ClassVar[int]
     series: _containers.RepeatedCompositeFieldContainer[Stretch]
     window: int
     tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
@@ -937,7 +944,8 @@ class Profile(_message.Message):
     right_indices: Integers
     partial: bool
     done: float
-    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., distances: _Optional[_Union[Array, _Mapping]] = ..., indices: _Optional[_Union[Integers, _Mapping]] = ..., left_distances: _Optional[_Union[Array, _Mapping]] = ..., left_indices: _Optional[_Union[Integers, _Mapping]] = ..., right_distances: _Optional[_Union[Array, _Mapping]] = ..., right_indices: _Optional[_Union[Integers, _Mapping]] = ..., partial: _Optional[bool] = ..., done: _Optional[float] = ...) -> None: ...
+    kept: Integers
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., distances: _Optional[_Union[Array, _Mapping]] = ..., indices: _Optional[_Union[Integers, _Mapping]] = ..., left_distances: _Optional[_Union[Array, _Mapping]] = ..., left_indices: _Optional[_Union[Integers, _Mapping]] = ..., right_distances: _Optional[_Union[Array, _Mapping]] = ..., right_indices: _Optional[_Union[Integers, _Mapping]] = ..., partial: _Optional[bool] = ..., done: _Optional[float] = ..., kept: _Optional[_Union[Integers, _Mapping]] = ...) -> None: ...
 
 class Stretch(_message.Message):
     __slots__ = ("collection", "id", "offset", "length", "channels", "time", "rate")
@@ -1218,7 +1226,7 @@ class FindRegimesRequest(_message.Message):
     def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ...) -> None: ...
 
 class Regimes(_message.Message):
-    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "timestamps", "boundaries", "changes", "arc_curve")
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "timestamps", "boundaries", "changes", "arc_curve", "kept")
     SERIES_FIELD_NUMBER: _ClassVar[int]
     WINDOW_FIELD_NUMBER: _ClassVar[int]
     TRIED_FIELD_NUMBER: _ClassVar[int]
@@ -1230,6 +1238,7 @@ class Regimes(_message.Message):
     BOUNDARIES_FIELD_NUMBER: _ClassVar[int]
     CHANGES_FIELD_NUMBER: _ClassVar[int]
     ARC_CURVE_FIELD_NUMBER: _ClassVar[int]
+    KEPT_FIELD_NUMBER: _ClassVar[int]
     series: _containers.RepeatedCompositeFieldContainer[Stretch]
     window: int
     tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
@@ -1241,7 +1250,8 @@ class Regimes(_message.Message):
     boundaries: _containers.RepeatedScalarFieldContainer[int]
     changes: _containers.RepeatedCompositeFieldContainer[RegimeChange]
     arc_curve: Array
-    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., boundaries: _Optional[_Iterable[int]] = ..., changes: _Optional[_Iterable[_Union[RegimeChange, _Mapping]]] = ..., arc_curve: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+    kept: Integers
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., boundaries: _Optional[_Iterable[int]] = ..., changes: _Optional[_Iterable[_Union[RegimeChange, _Mapping]]] = ..., arc_curve: _Optional[_Union[Array, _Mapping]] = ..., kept: _Optional[_Union[Integers, _Mapping]] = ...) -> None: ...
 
 class RegimeChange(_message.Message):
     __slots__ = ("id", "offset", "length", "time", "annotations", "score")
@@ -1394,7 +1404,7 @@ class FindDensityRequest(_message.Message):
     def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., radius: _Optional[float] = ...) -> None: ...
 
 class Density(_message.Message):
-    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "timestamps", "counts", "radius", "densest")
+    __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "timestamps", "counts", "radius", "densest", "kept")
     SERIES_FIELD_NUMBER: _ClassVar[int]
     WINDOW_FIELD_NUMBER: _ClassVar[int]
     TRIED_FIELD_NUMBER: _ClassVar[int]
@@ -1406,6 +1416,7 @@ class Density(_message.Message):
     COUNTS_FIELD_NUMBER: _ClassVar[int]
     RADIUS_FIELD_NUMBER: _ClassVar[int]
     DENSEST_FIELD_NUMBER: _ClassVar[int]
+    KEPT_FIELD_NUMBER: _ClassVar[int]
     series: _containers.RepeatedCompositeFieldContainer[Stretch]
     window: int
     tried: _containers.RepeatedCompositeFieldContainer[WindowTrial]
@@ -1417,7 +1428,8 @@ class Density(_message.Message):
     counts: Integers
     radius: float
     densest: Place
-    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., counts: _Optional[_Union[Integers, _Mapping]] = ..., radius: _Optional[float] = ..., densest: _Optional[_Union[Place, _Mapping]] = ...) -> None: ...
+    kept: Integers
+    def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., counts: _Optional[_Union[Integers, _Mapping]] = ..., radius: _Optional[float] = ..., densest: _Optional[_Union[Place, _Mapping]] = ..., kept: _Optional[_Union[Integers, _Mapping]] = ...) -> None: ...
 
 class FindRulesRequest(_message.Message):
     __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k", "motifs", "radius", "max_lag", "min_support", "min_confidence")

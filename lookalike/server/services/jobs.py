@@ -8,6 +8,7 @@ from typing import Any, Literal
 from lookalike.mining.execution import Run
 from lookalike.model.base import Empty, InCollection, new_handle
 from lookalike.model.errors import LimitExceededError, UnavailableError
+from lookalike.model.findings import Curves
 from lookalike.model.job_results import JobResult
 from lookalike.model.jobs import GetJob, GetJobResult, JobInfo, JobList, ListJobs, NamedJob
 from lookalike.model.json_bodies import to_json
@@ -68,6 +69,14 @@ def get_job(context: Context, request: GetJob) -> JobInfo:
 
 
 def get_job_result(context: Context, request: GetJobResult) -> JobResult:
+    result = _whole_result(context, request)
+    curves = {kind: found for kind, found in result if isinstance(found, Curves)}
+    if points := request.points:
+        return result.model_copy(update={kind: found.thinned(points) for kind, found in curves.items()})
+    return result
+
+
+def _whole_result(context: Context, request: GetJobResult) -> JobResult:
     job, data = _wait(context, request.job, request.wait, "result", lambda job, _: job.finished is not None)
     if job.state == "succeeded":
         return decode_result(job, data)

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from lookalike.model.collections import CollectionSettings
 from lookalike.model.errors import LimitExceededError
 from lookalike.model.limits import MAX_REPLY_BYTES
 from lookalike.model.recordings import GetOverview, Overview
+from lookalike.model.samples import Annotation
 from lookalike.model.series import Count, CountSeries, GetSeries, ListSeries, Page, Series
 from lookalike.server.context import Context
 from lookalike.server.cuts import find_cut
@@ -76,15 +78,29 @@ def get_overview(context: Context, request: GetOverview) -> Overview:
             for known, extreme in zip(extremes[:, touched], (np.fmin, np.fmax), strict=True):
                 extreme(known, extreme.reduceat(values, np.maximum(offsets[touched] - start, 0)), out=known)
         times = read_times(connection, settings, [(cut.header, offset) for offset in offsets.tolist()])
+        stretch = (cut.header.recording, cut.start, cut.stop)
+        marks = annotations_over(connection, [stretch])[0] if request.with_annotations and buckets else []
         return Overview(
             offsets=offsets.tolist(),
             times=None if None in times else np.array(times),
             channels=names,
             minimum=as_given(extremes[0]),
             maximum=as_given(extremes[1]),
+            annotations=_one_a_bucket(marks, offsets),
         )
 
     return context.database.read_snapshot(read)
+
+
+def _one_a_bucket(marks: list[dict[str, Any]], offsets: NDArray[Any]) -> list[Annotation]:
+    buckets = np.searchsorted(offsets, [mark["offset"] for mark in marks], "right").tolist()
+    longest: dict[tuple[int, str], int] = {}
+    for number, (bucket, mark) in enumerate(zip(buckets, marks, strict=True)):
+        # Spans that began before the stretch are in no bucket, and all stay.
+        place = (bucket or -number, mark["label"])
+        if mark["length"] > marks[longest.setdefault(place, number)]["length"]:
+            longest[place] = number
+    return [Annotation.model_validate(marks[number]) for number in sorted(longest.values())]
 
 
 def _named_cut(connection: Connection, request: GetSeries) -> tuple[CollectionSettings, Cut, list[str]]:
