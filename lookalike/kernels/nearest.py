@@ -1,15 +1,16 @@
 """The DTW search's cascade, driven for many queries over series that are all in memory.
 
 The series lie in leaves of 64, as in the tree. A query opens them nearest first, bounds a whole leaf by its
-envelope's segment means, and offers what is left to the cascade. With float32 values in place of codes there is
-nothing to verify.
+envelope's segment means, and offers what is left to the cascade. Where much is left of short series, it is quicker
+to warp the whole leaf as it lies. With float32 values in place of codes there is nothing to verify.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from lookalike.kernels.cascade import Cascade, make_cascade, offer, outside, warp_batch
+from lookalike.kernels.cascade import Cascade, make_cascade, offer, outside
+from lookalike.kernels.dtw import warp_lanes
 from lookalike.kernels.heap import pop, push
 from lookalike.kernels.jit import helper, inline, kernel
 from lookalike.kernels.lanes import LANES, ONE_BIT, at_most, filled, first_bits, load, lowest_bit
@@ -19,21 +20,35 @@ from lookalike.kernels.tree import SINGLE_ROUNDING, Singles, Slots
 
 class Leaves(NamedTuple):
     series: Singles  # (series, channels, length), in the leaves' order
+    side_by_side: Singles  # the same as (leaves, length, channels, 64)
     order: Slots  # the number that each had
     edges: Slots  # of the segments
     sums: Singles  # (leaves, channels × segments, 64): each segment's sum ÷ the root of its size
     centres: Singles  # (leaves, channels × segments): the mean of those
+    crowd: int  # offering this many series costs as much as warping a leaf
+
+
+class _Query(NamedTuple):
+    values: Singles  # (length, channels, 1)
+    box: Singles  # (3, channels × segments): the query, and its envelope's lower and upper edge
+    found: Slots
+    distances: Floats  # rising
 
 
 @kernel
 def nearest_in_leaves(leaves: Leaves, queries: Singles, band: int, count: int, patience: int) -> tuple[Slots, Floats]:
     """Each query's `count` nearest series in its `patience` nearest leaves, and their distances, nearest first."""
     found, distances = np.zeros((len(queries), count), np.int64), np.full((len(queries), count), np.inf)
+    _, channels, length = queries.shape
     heap, box = np.empty(len(leaves.sums), np.int64), np.empty((3, leaves.sums.shape[1]), np.float32)
+    values, doubles = np.empty((length, channels, 1), np.float32), np.empty((channels, length))
     for query in range(len(queries)):
-        cascade = make_cascade(queries[query].astype(np.float64), leaves.series.shape[2], band)
+        for channel in range(channels):
+            for i in range(length):
+                values[i, channel, 0] = doubles[channel, i] = queries[query, channel, i]
+        cascade = make_cascade(doubles, length, band)
         _summarise(leaves.edges, queries[query], cascade, box)
-        _search(leaves, cascade, box, heap, patience, found[query], distances[query])
+        _search(leaves, cascade, _Query(values, box, found[query], distances[query]), heap, patience)
     return found, distances
 
 
@@ -54,10 +69,8 @@ def _summarise(edges: Slots, query: Singles, cascade: Cascade, box: Singles) -> 
 
 
 @helper
-def _search(
-    leaves: Leaves, cascade: Cascade, box: Singles, heap: Slots, patience: int, found: Slots, distances: Floats
-) -> None:
-    coordinates = box.shape[1]
+def _search(leaves: Leaves, cascade: Cascade, query: _Query, heap: Slots, patience: int) -> None:
+    box, coordinates = query.box, query.box.shape[1]
     for leaf in range(heap.size):
         centre, apart = leaves.centres[leaf], np.float32(0)
         for c in range(coordinates):
@@ -68,27 +81,60 @@ def _search(
         for c in range(coordinates):
             gap = outside(load(leaves.sums, (leaf * coordinates + c) * LANES), box[1, c], box[2, c], 0)
             squares = squares + gap * gap
-        near = at_most(squares, distances[-1] ** 2 * (1 + 10 * SINGLE_ROUNDING))
-        near &= first_bits(min(LANES, leaves.order.size - leaf * LANES))
+        members = leaves.order[leaf * LANES : (leaf + 1) * LANES]
+        near = at_most(squares, query.distances[-1] ** 2 * (1 + 10 * SINGLE_ROUNDING)) & first_bits(members.size)
+        if not opened or _count_bits(near) >= leaves.crowd:
+            _warp(cascade, query, query.values, leaves.side_by_side[leaf], members, 1.0)
+            continue
         while near:
-            slot = leaf * LANES + lowest_bit(near)
+            lane = lowest_bit(near)
             near &= near - ONE_BIT
-            for channel in range(leaves.series.shape[1]):
-                values, candidate = leaves.series[slot, channel], cascade.candidate[channel]
-                centre_value, scale = np.float32(cascade.centres[channel]), np.float32(1 / cascade.unit)
-                for i in range(values.size):
-                    candidate[i] = (values[i] - centre_value) * scale
-            if offer(cascade, 0.0, distances[-1], leaves.order[slot]):
-                _keep_warped(cascade, found, distances)
-    _keep_warped(cascade, found, distances)
+            _as_candidate(leaves.series[leaf * LANES + lane], cascade)
+            if offer(cascade, 0.0, query.distances[-1], members[lane]):
+                _warp_waiting(cascade, query)
+    _warp_waiting(cascade, query)
 
 
 @inline
-def _keep_warped(cascade: Cascade, found: Slots, distances: Floats) -> None:
-    for lane in range(warp_batch(cascade, distances[-1])):
-        distance, place = max(cascade.bounds[0, lane], 0.0), distances.size - 1
+def _count_bits(bits: np.uint64) -> int:
+    count = 0
+    while bits:
+        bits &= bits - ONE_BIT
+        count += 1
+    return count
+
+
+@inline
+def _as_candidate(series: Singles, cascade: Cascade) -> None:
+    for channel in range(len(series)):
+        values, candidate = series[channel], cascade.candidate[channel]
+        centre, scale = np.float32(cascade.centres[channel]), np.float32(1 / cascade.unit)
+        for i in range(values.size):
+            candidate[i] = (values[i] - centre) * scale
+
+
+@inline
+def _warp_waiting(cascade: Cascade, query: _Query) -> None:
+    if cascade.waiting[0]:
+        _warp(cascade, query, cascade.query, cascade.batch, cascade.tags[: cascade.waiting[0]], cascade.unit)
+    cascade.waiting[0] = 0
+
+
+@helper
+def _warp(cascade: Cascade, query: _Query, values: Singles, batch: Singles, members: Slots, unit: float) -> None:
+    """Keep those of a batch that are among the nearest so far."""
+    found, distances, limits = query.found, query.distances, cascade.slack[2]
+    limit = (distances[-1] / unit) ** 2
+    for lane in range(LANES):
+        limits[lane] = limit if lane < members.size else -1
+    warp_lanes(values, batch, cascade.band, None, limits, cascade.row)
+    near = at_most(load(cascade.row, cascade.row.size - LANES), limit) & first_bits(members.size)
+    while near:
+        lane = lowest_bit(near)
+        near &= near - ONE_BIT
+        distance, place = np.sqrt(cascade.row[-1, lane]) * unit, distances.size - 1
         if distance < distances[place]:
             while place and distances[place - 1] > distance:
                 found[place], distances[place] = found[place - 1], distances[place - 1]
                 place -= 1
-            found[place], distances[place] = cascade.tags[lane], distance
+            found[place], distances[place] = members[lane], distance

@@ -10,7 +10,7 @@ from lookalike.kernels.ragged import Pool, Slots, pool_of
 from lookalike.kernels.series import Floats
 from lookalike.mining.clustering.checks import check_pair
 from lookalike.mining.clustering.measures import Measure
-from lookalike.mining.clustering.method import Guide
+from lookalike.mining.clustering.method import Embedding, Guide
 from lookalike.mining.clustering.neighbours import nearest
 from lookalike.mining.clustering.preparing import Frame, Recipe, extent_of, prepare, without_gaps
 from lookalike.mining.clustering.results import LEFT_OUT, Extent, Model, Stored
@@ -39,8 +39,7 @@ class Assigner(NamedTuple):
             "references": references.values,
             "reference_lengths": references.lengths,
             "reference_labels": self.guide.labels,
-            "projection": self.guide.projection,
-            "vector_centres": self.guide.centres,
+            **(self.guide.embedding._asdict() if self.guide.embedding else {}),
             "fingerprints": self.fingerprints,
             "labels": self.labels,
         }
@@ -49,12 +48,15 @@ class Assigner(NamedTuple):
     @classmethod
     def from_model(cls, model: Model) -> Self:
         references = pool_of(model["references"], model["reference_lengths"], len(model["units"]))
+        embedding = None
+        if "projection" in model:
+            embedding = Embedding(model["projection"], model["middle"], model["radius"].item(), model["means"])
         return cls(
             model["channels"].item(),
             Recipe(*(model[name].item() for name in Recipe._fields)),
             Frame(model["centres"], model["units"]),
             Measure(*(model[name].item() for name in Measure._fields)),
-            Guide(references, model["reference_labels"], model["projection"], model["vector_centres"]),
+            Guide(references, model["reference_labels"], embedding),
             model["fingerprints"],
             model["labels"],
         )
@@ -81,8 +83,8 @@ def assign(model: Model, series: Stored, run: Run) -> Slots:
 
 
 def follow(measure: Measure, guide: Guide, pool: Pool, run: Run) -> tuple[Slots, Floats | None]:
-    """Each series' cluster, and its vector where the guide has a projection."""
-    if guide.projection.size:
-        centres, vectors = place(measure, pool, guide, run)
-        return guide.labels[centres], vectors
+    """Each series' cluster, and its vector where the guide has an embedding."""
+    if guide.embedding:
+        means, vectors = place(measure, pool, guide.references, guide.embedding, run)
+        return guide.labels[means], vectors
     return guide.labels[nearest(measure, pool, guide.references, run)], None

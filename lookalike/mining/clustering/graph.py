@@ -91,9 +91,9 @@ def _walk(found: Slots, distances: Floats, links: Floats, weights: Floats) -> Wa
 
 
 def _embed(walk: Walk, k: int, rng: np.random.Generator, run: Run) -> Floats:
-    """Each series as a direction: where heat from it has spread to, by the time that k pieces are left."""
+    """Each series as a direction: where heat from it has spread to, once the first eigenvector past k has halved."""
     size = len(walk.links)
     values, vectors = leading_eigenvectors(walk, size, min(k + _FADING_EIGENVECTORS, size), rng, run)
     rates = np.maximum(1 - values, 1e-9)
-    vectors = vectors * np.exp(-rates / min(rates[k], _CLEAR_GAP * rates[k - 1]))
+    vectors = vectors * 0.5 ** (rates / min(rates[k], _CLEAR_GAP * rates[k - 1]))
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300))

@@ -174,17 +174,18 @@ def _best_fit(problem: Problem, run: Run) -> tuple[Fit, float | None, dict[int, 
 
 def _singletons(pool: Pool, whole: Fit) -> Fit:
     """Each series by itself. The fit of one cluster lends its vectors, and its way to find those of others."""
-    labels = np.arange(pool.size)
-    if whole.vectors is None:
+    labels, embedding = np.arange(pool.size), whole.guide.embedding
+    if whole.vectors is None or embedding is None:
         return Fit(labels, Guide(pool, labels))
-    return Fit(labels, whole.guide._replace(labels=labels, centres=whole.vectors), whole.vectors)
+    embedding = embedding._replace(radius=np.inf, means=whole.vectors - embedding.middle)
+    return Fit(labels, Guide(whole.guide.references, labels, embedding), whole.vectors)
 
 
 def _without_empty(fit: Fit) -> Guide:
     """Nothing may be assigned to a centre that has no members."""
     guide, kept = fit.guide, np.flatnonzero(np.isin(fit.guide.labels, fit.labels))
-    if guide.projection.size:
-        return guide._replace(labels=guide.labels[kept], centres=guide.centres[kept])
+    if guide.embedding:
+        return Guide(guide.references, guide.labels[kept], guide.embedding._replace(means=guide.embedding.means[kept]))
     return Guide(guide.references.take(kept), guide.labels[kept])
 
 

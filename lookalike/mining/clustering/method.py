@@ -23,13 +23,19 @@ class Problem(NamedTuple):
         return np.random.default_rng([self.options.seed, 1, *purpose])
 
 
+class Embedding(NamedTuple):
+    projection: Floats  # (references, dimensions): from similarities to a vector
+    middle: Floats
+    radius: float  # a vector further than this from the middle is drawn in to it
+    means: Floats  # of each cluster's vectors, less the middle
+
+
 class Guide(NamedTuple):
-    """How a new series finds its cluster: that of the nearest reference, or with a projection, the nearest centre."""
+    """How a new series finds its cluster: that of the nearest reference, or with an embedding, the nearest mean."""
 
     references: Pool
     labels: Slots
-    projection: Floats = np.zeros((0, 0))  # (references, dimensions): from similarities to a vector
-    centres: Floats = np.zeros((0, 0))
+    embedding: Embedding | None = None
 
 
 class Fit(NamedTuple):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lookalike.kernels.dtw import aligned_zeros
 from lookalike.kernels.lanes import LANES
 from lookalike.kernels.nearest import Leaves, nearest_in_leaves
 from lookalike.kernels.ragged import Pool, Slots
@@ -16,6 +17,8 @@ _ORDERING_SAMPLE = 2000
 _LEAVES_TO_ASSIGN = 32
 # About one series in this many gets past the bounds.
 _USUAL_PRUNING = 4
+_WORK_AN_OFFER = 3000
+_WORK_AN_OFFERED_VALUE = 50
 _ROWS_A_SORT = 256
 
 
@@ -51,7 +54,7 @@ def nearest(measure: Measure, queries: Pool, references: Pool, run: Run) -> Slot
 def _search(
     measure: Measure, queries: Pool, references: Pool, count: int, patience: int, run: Run
 ) -> tuple[Slots, Floats]:
-    leaves = run.executor.share(_into_leaves(references.block))
+    leaves = run.executor.share(_into_leaves(measure, references.block))
     step = 1 + _USUAL_PRUNING * TASK_WORK // (measure.work(references) * min(references.size, patience * LANES))
     starts, block = range(0, queries.size, step), queries.block
     tasks = ((leaves, block[at : at + step], measure.band, count, patience) for at in starts)
@@ -59,8 +62,8 @@ def _search(
     return found, distances
 
 
-def _into_leaves(series: Singles) -> Leaves:
-    count, _, length = series.shape
+def _into_leaves(measure: Measure, series: Singles) -> Leaves:
+    count, channels, length = series.shape
     edges = np.arange(min(_SEGMENTS, length) + 1) * length // min(_SEGMENTS, length)
     sums = (np.add.reduceat(series, edges[:-1], axis=2, dtype=np.float64) / np.sqrt(np.diff(edges))).reshape(count, -1)
     # The order matters only to speed, so a few principal axes of a few series will do.
@@ -68,8 +71,13 @@ def _into_leaves(series: Singles) -> Leaves:
     some = coarse[:: 1 + count // _ORDERING_SAMPLE]
     axes = np.linalg.svd(some - some.mean(axis=0), full_matrices=False)[2][:_ORDERING_COORDINATES]
     order = leaf_order((coarse @ axes.T).astype(np.float32))
-    by_leaf = sums[np.pad(order, (0, -count % LANES), "edge")].reshape(-1, LANES, sums.shape[1]).astype(np.float32)
-    return Leaves(series[order], order, edges, np.ascontiguousarray(by_leaf.mT), by_leaf.mean(axis=1))
+    slots = np.pad(order, (0, -count % LANES), "edge").reshape(-1, LANES)
+    by_leaf, series = sums[slots].astype(np.float32), series[slots.ravel()]
+    side_by_side = aligned_zeros(series.size // LANES, series[0, 0]).reshape(-1, length, channels, LANES)
+    side_by_side[:] = series.reshape(-1, LANES, channels, length).transpose(0, 3, 2, 1)
+    cells = measure.cells(length, length) * channels
+    crowd = LANES * cells // (_WORK_AN_OFFER + _WORK_AN_OFFERED_VALUE * length * channels + cells)
+    return Leaves(series, side_by_side, order, edges, np.ascontiguousarray(by_leaf.mT), by_leaf.mean(axis=1), crowd)
 
 
 def _least_in_rows(rows: Singles, count: int) -> tuple[Slots, Floats]:

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from lookalike.kernels.lanes import LANES
 from lookalike.kernels.ragged import Pool, Slots, even_pool
@@ -16,8 +17,8 @@ from lookalike.kernels.series import Floats
 from lookalike.kernels.spiral import descend
 from lookalike.kernels.tree import Singles
 from lookalike.mining.clustering.measures import Measure, listed, nearest_of_few, rows_to
-from lookalike.mining.clustering.method import Fit, Guide, Problem
-from lookalike.mining.clustering.vectors import k_means
+from lookalike.mining.clustering.method import Embedding, Fit, Guide, Problem
+from lookalike.mining.clustering.vectors import k_means, scatter
 from lookalike.mining.execution import Run
 
 DIMENSIONS = 30
@@ -26,6 +27,9 @@ _SWEEPS = 20
 _LANDMARKS = 256
 # Directions in which the landmarks spread less than this share of their most are noise.
 _LEAST_SPREAD = 1e-3
+# Groups stand well apart if they leave this share of all scatter, or this many times less than others would.
+_WELL_APART = 0.05
+_CLEARLY_TIGHTER = 3
 
 
 def spiral(problem: Problem, run: Run) -> Callable[[int, Run], Fit]:
@@ -42,11 +46,28 @@ def spiral(problem: Problem, run: Run) -> Callable[[int, Run], Fit]:
     references = problem.pool.take(landmarks)
     projection = np.ascontiguousarray(np.linalg.pinv(vectors[landmarks], _LEAST_SPREAD).T, np.float64)
 
+    middle = np.average(vectors, axis=0, weights=problem.weights)
+    centred = vectors - middle
+    total = scatter(centred, problem.weights, np.zeros(size, np.int64))
+    usual = float(np.median(np.linalg.norm(centred, axis=1).repeat(problem.weights.astype(np.int64))))
+
+    def fit_within(radius: float, k: int, run: Run) -> tuple[float, Fit]:
+        labels, means = k_means(problem, _drawn_in(centred, radius), k, run)
+        guide = Guide(references, np.arange(len(means)), Embedding(projection, middle, radius, means))
+        return scatter(centred, problem.weights, labels), Fit(labels, guide, vectors)
+
     def fit(k: int, run: Run) -> Fit:
-        labels, centres = k_means(problem, vectors, k, run)
-        return Fit(labels, Guide(references, np.arange(len(centres)), projection, centres), vectors)
+        # k-means spends clusters on the few vectors that lie far out, so those are drawn in, unless that hides
+        # groups that stand well apart.
+        loose, robust = fit_within(usual, k, run.stage(0, 0.5))
+        tight, plain = fit_within(np.inf, k, run.stage(0.5, 1))
+        return plain if tight <= max(loose / _CLEARLY_TIGHTER, total * _WELL_APART) else robust
 
     return fit
+
+
+def _drawn_in(vectors: Floats, radius: float) -> Floats:
+    return np.asarray(vectors * np.minimum(radius / np.maximum(np.linalg.norm(vectors, axis=1), 1e-30), 1)[:, None])
 
 
 def ring_offsets(size: int, rng: np.random.Generator) -> Slots:
@@ -71,14 +92,15 @@ def ring_similarities(measure: Measure, ring: Pool, offsets: Slots, run: Run) ->
     return similarities
 
 
-def place(measure: Measure, pool: Pool, guide: Guide, run: Run) -> tuple[Slots, Floats]:
-    """The nearest centre and the vector of each series."""
-    own, landmarks = (_energies(measure, each, run.stage(0, 0)) for each in (pool, guide.references))
-    nearest, vectors, done = np.empty(pool.size, np.int64), np.empty((pool.size, guide.projection.shape[1])), 0
-    for distances in rows_to(measure, pool, guide.references, run):
+def place(measure: Measure, pool: Pool, landmarks: Pool, embedding: Embedding, run: Run) -> tuple[Slots, Floats]:
+    """The nearest mean and the vector of each series."""
+    projection, middle, radius, means = embedding
+    own, others = (_energies(measure, each, run.stage(0, 0)) for each in (pool, landmarks))
+    nearest, vectors, done = np.empty(pool.size, np.int64), np.empty((pool.size, len(middle))), 0
+    for distances in rows_to(measure, pool, landmarks, run):
         rows = slice(done, done + len(distances))
-        vectors[rows] = (own[rows, None] + landmarks - distances**2) / 2 @ guide.projection
-        nearest[rows] = ((guide.centres**2).sum(axis=1) - 2 * vectors[rows] @ guide.centres.T).argmin(axis=1)
+        vectors[rows] = (own[rows, None] + others - distances**2) / 2 @ projection
+        nearest[rows] = cdist(_drawn_in(vectors[rows] - middle, radius), means, "sqeuclidean").argmin(axis=1)
         done = rows.stop
     return nearest, vectors
 

@@ -34,6 +34,13 @@ def k_means(problem: Problem, vectors: Floats, k: int, run: Run) -> tuple[Slots,
     return labels, centres
 
 
+def scatter(vectors: Floats, weights: Floats, labels: Slots) -> float:
+    """The weighted sum of squares about each cluster's mean."""
+    totals = np.maximum(np.bincount(labels, weights), 1e-300)
+    means = np.stack([np.bincount(labels, weights * column) / totals for column in vectors.T], axis=1)
+    return float(weights @ np.square(vectors - means[labels]).sum(axis=1))
+
+
 def _one_start(vectors: Floats, weights: Floats, k: int, rounds: int, seed: int) -> tuple[float, Slots, Floats]:
     # With more threads, the order of its sums would depend on their number.
     with _openmp().limit(limits=1):

@@ -155,6 +155,15 @@ def test_raw_values_of_any_size(group, offset, scale):
     assert group(series * scale + offset, k=3, normalize=False, **options).labels.tolist() == truth.tolist()
 
 
+@pytest.mark.parametrize("sizes", [(30, 30, 30, 30, 30), (200, 15, 15)])
+@pytest.mark.parametrize("method", ["graph", "spiral", "kmeans", "kmedoids"])
+def test_raw_series_group_by_level(run, method, sizes):
+    truth = np.arange(len(sizes)).repeat(sizes)
+    series = 5 * truth[:, None, None] + np.random.default_rng(0).normal(0, 0.5, (len(truth), 24, 1))
+    found = cluster(series, ClusterOptions(k=len(sizes), method=method), run, normalize=False, detrend=False)
+    assert found.labels.tolist() == truth.tolist()
+
+
 def test_a_series_with_a_gap_is_left_out(group):
     series, truth = planted(30)
     series = [series[0] * np.nan, np.zeros((0, 1)), *series]

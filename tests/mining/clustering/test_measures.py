@@ -128,7 +128,7 @@ def test_the_neighbour_graph_is_exact(run, shortest, longest, channels):
     found, reported = neighbour_graph(measure, pool, 10, run)
     truth = square(measure, pooled(series, np.float64), run) + np.diag(np.full(400, np.inf))
     np.testing.assert_allclose(np.take_along_axis(truth, found, 1), np.sort(truth)[:, :10], rtol=1e-4)
-    np.testing.assert_allclose(reported, np.sort(truth)[:, :10], rtol=1e-3)
+    np.testing.assert_allclose(reported, np.sort(truth)[:, :10], rtol=1e-4)
     chosen = nearest(measure, pool.take(np.arange(300, 400)), pool.take(np.arange(300)), run)
     np.testing.assert_allclose(truth[np.arange(300, 400), chosen], truth[300:, :300].min(axis=1), rtol=1e-4)
 
