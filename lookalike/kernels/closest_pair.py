@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from lookalike.kernels.jit import inline, kernel, minus, nan_free_kernel
-from lookalike.kernels.lanes import LANES, ONE_BIT, at_most, filled, first_bits, larger, load, lowest_bit
+from lookalike.kernels.lanes import LANES, ONE_BIT, at_most, filled, first_bits, larger, load, lowest_bit, prefetch
 from lookalike.kernels.neighbours import Integers
 from lookalike.kernels.tree import BOX_COORDINATES, SINGLE_ROUNDING, Singles
 from lookalike.kernels.window_distances import pair_distance, scale_of
 from lookalike.kernels.windows import Floats, Windows
 
-COORDINATES_BETWEEN_CHECKS = 8
+_COORDINATES_BETWEEN_CHECKS = 8
 
 # What each step costs, in cells of a profile's tile.
 _BOX_CELLS, _CHECK_CELLS, _PAIR_CELLS = 150, 60, 300
@@ -65,6 +65,9 @@ def fill_leaves(coordinates: Singles, norms: Singles, offsets: Integers, order: 
     for leaf in range(count):
         for lane in range(LANES):
             member = order[min(leaf * LANES + lane, len(order) - 1)]
+            ahead = order[min((leaf + 1) * LANES + lane, len(order) - 1)]
+            for coordinate in range(0, dimensions, 16):
+                prefetch(coordinates, ahead * dimensions + coordinate)
             members[leaf * LANES + lane] = offsets[member]
             slack[leaf] = max(slack[leaf], 2 * SINGLE_ROUNDING * norms[member])
             for coordinate in range(dimensions):
@@ -141,9 +144,9 @@ def _limit(leaves: Leaves, leaf: int, distance: float) -> np.float32:
 def _rivals(own: Singles, point: int, others: Singles, limit: np.float32) -> tuple[np.uint64, int]:
     """The lanes of `others` that are within the limit of one point, and how many checks it took."""
     squares, near, checks = filled(own, 0.0), ONE_BIT, 0
-    while near and checks * COORDINATES_BETWEEN_CHECKS < len(own):
-        for step in range(COORDINATES_BETWEEN_CHECKS):
-            coordinate = np.uint64(checks * COORDINATES_BETWEEN_CHECKS + step)
+    while near and checks * _COORDINATES_BETWEEN_CHECKS < len(own):
+        for step in range(_COORDINATES_BETWEEN_CHECKS):
+            coordinate = np.uint64(checks * _COORDINATES_BETWEEN_CHECKS + step)
             difference = load(others[coordinate], 0) - own[coordinate, np.uint64(point)]
             squares = squares + difference * difference
         near, checks = at_most(squares, limit), checks + 1

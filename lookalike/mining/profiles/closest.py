@@ -16,6 +16,7 @@ from lookalike.mining.profiles.results import Pair
 
 _SEGMENTS = 64
 _COORDINATES = 32
+_SPLIT_COORDINATES = 8
 _AXES_SAMPLE = 2048
 _WINDOWS_A_TASK = 1 << 13
 # Reducing and packing a window cost about as much as this many cells of a tile.
@@ -70,7 +71,7 @@ class ClosestPairs:
         coordinates, norms = np.empty((len(offsets), _COORDINATES), np.float32), np.empty(len(offsets), np.float32)
         for start, part in zip(starts, run.map(_place, arguments), strict=True):
             coordinates[start : start + _WINDOWS_A_TASK], norms[start : start + _WINDOWS_A_TASK] = part
-        leaves: Leaves = fill_leaves(coordinates, norms, offsets, leaf_order(coordinates), unit)
+        leaves: Leaves = fill_leaves(coordinates, norms, offsets, leaf_order(coordinates[:, :_SPLIT_COORDINATES]), unit)
         return leaves
 
 

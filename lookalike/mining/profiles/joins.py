@@ -5,7 +5,7 @@ import threading
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from lookalike.kernels.neighbours import Neighbours
@@ -22,8 +22,8 @@ WINDOW_CELLS = 100
 # A quick search may cost this share of the full profile, before it gives way to that.
 QUICK_SHARE = 0.3
 TILE_ROWS = 1 << 15
-# A tile that knows no neighbours is slow, so the first band is narrow.
-_FIRST_BAND = 256
+# A tile that knows no neighbours is slow, so the first band is this narrow.
+_NARROWEST_BAND = 256
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -118,28 +118,25 @@ class Join:
     def _cells_in(self, band: range) -> int:
         return Tile(band, range(self._a.total), range(self._b.total)).cells
 
-    def _bands(self, workers: int) -> list[range]:
-        a, diagonals = self._a, self._diagonals
-        start_cells = a.window // 2 + WINDOW_CELLS
-        work = a.channels * (self.cells + len(diagonals) * start_cells)
-        if work <= TASK_CELLS:
-            return self._equal_bands(min(workers, work // _LEAST_TASK_CELLS + 1))
-        diagonal_cells = a.channels * (min(self._height, a.total, self._b.total) + start_cells)
-        width = max(min(TASK_CELLS // diagonal_cells, len(diagonals) // (2 * workers)), _FIRST_BAND)
-        # It gives every window of `a` a neighbour if any band can, and in a self-join likely a near one.
-        first = diagonals[max(-diagonals.start, 0) :][: _FIRST_BAND if a.total <= 2 * self._b.total else 0]
-        rest = range(diagonals.start, first.start), range(first.stop, diagonals.stop)
-        bands = [part[start : start + width] for part in rest for start in range(0, len(part), width)]
-        return [first] + [
-            bands[number] for number in sorted(range(len(bands)), key=lambda number: number * _GOLDEN % 1)
-        ]
+    def _tile_work(self, band: range) -> int:
+        """In cells, for one of the band's tiles."""
+        cells = min(self._cells_in(band), len(band) * self._height)
+        return self._a.channels * (cells + len(band) * (self._a.window // 2 + WINDOW_CELLS))
 
-    def _equal_bands(self, count: int) -> list[range]:
+    def _bands(self, workers: int) -> list[range]:
         diagonals = self._diagonals
-        cuts = [
-            bisect_left(
-                diagonals, part * self.cells / count, key=lambda stop: self._cells_in(range(diagonals.start, stop))
-            )
-            for part in range(count)
-        ]
-        return [diagonals[start:stop] for start, stop in pairwise([*cuts, len(diagonals)])]
+        work = self._tile_work(diagonals)
+        if work <= TASK_CELLS:
+            return list(self._cut(diagonals, max(work // workers, _LEAST_TASK_CELLS)))
+        # It gives every window of `a` a neighbour if any band can, and in a self-join likely a near one.
+        first = diagonals[max(-diagonals.start, 0) :][: _NARROWEST_BAND if self._a.total <= 2 * self._b.total else 0]
+        rest = range(diagonals.start, first.start), range(first.stop, diagonals.stop)
+        bands = [band for part in rest for band in self._cut(part, min(TASK_CELLS, work // (2 * workers)))]
+        return [first, *(band for _, band in sorted(enumerate(bands), key=lambda pair: pair[0] * _GOLDEN % 1))]
+
+    def _cut(self, diagonals: range, work: int) -> Iterator[range]:
+        """Into bands whose tiles each take that much work."""
+        while diagonals:
+            width = bisect_left(range(len(diagonals)), work, key=lambda width: self._tile_work(diagonals[:width]))
+            yield diagonals[: max(width, _NARROWEST_BAND)]
+            diagonals = diagonals[max(width, _NARROWEST_BAND) :]
