@@ -72,8 +72,8 @@ def _sides(a: Windows, b: Windows, rows: range, columns: range, normalize: bool)
     error = 2 * ERROR_PER_STEP * math.sqrt(a.window + min(len(rows), len(columns)))
     row_fall, column_fall = a.falls[rows.start : rows.stop].max(), b.falls[columns.start : columns.stop].max()
     return (
-        lay_out(a, rows.start, rows.stop, normalize, level, error * column_fall),
-        lay_out(b, columns.start, columns.stop, normalize, level, error * row_fall),
+        lay_out(a, rows, normalize, level, error * column_fall),
+        lay_out(b, columns, normalize, level, error * row_fall),
     )
 
 

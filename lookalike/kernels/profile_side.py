@@ -42,13 +42,23 @@ class Side(NamedTuple):
     marks: NDArray[np.uint64]
 
 
-@kernel
-def lay_out(windows: Windows, start: int, stop: int, normalize: bool, level: Floats, error: float) -> Side:
+def lay_out(windows: Windows, span: range, normalize: bool, level: Floats, error: float) -> Side:
     """With every bar closed. `error` is a carried covariance's, as a share of the two windows' sizes."""
-    channels, count, window = len(windows.values), stop - start, windows.window
-    places = count + 2 * WIDTH
-    samples, terms = np.zeros((channels, places + window - 1)), np.zeros((channels, 4, places))
-    state, marks = np.zeros((7, places)), np.zeros(places, np.uint64)
+    channels, places = windows.channels, len(span) + 2 * WIDTH
+    # One large array from numpy gets huge pages. Faulting small ones in took longer than filling them.
+    rows = 4 * channels + 8
+    room = np.zeros(rows * places + channels * (places + windows.window - 1))
+    table, samples = room[: rows * places].reshape(rows, places), room[rows * places :].reshape(channels, -1)
+    side = Side(samples, table[8:].reshape(channels, 4, places), table[:7], table[7].view(np.uint64))
+    _fill(side, windows, span.start, normalize, level, error)
+    return side
+
+
+@kernel
+def _fill(side: Side, windows: Windows, start: int, normalize: bool, level: Floats, error: float) -> None:
+    samples, terms, state, marks = side
+    channels, places, window = len(samples), len(marks), windows.window
+    count = places - 2 * WIDTH
     energies, levels = state[ENERGY, WIDTH:], state[RELATIVE_SLACK, WIDTH:]
     for channel in range(channels):
         values, offsets = windows.values[channel, start:], windows.mean_offsets[channel, start:]
@@ -85,7 +95,6 @@ def lay_out(windows: Windows, start: int, stop: int, normalize: bool, level: Flo
         restarts = (restarts << 1 | (i == 0 or windows.restarts[start + i])) & (2**WIDTH - 1)
         twins = (twins << 1 | (i > 0 and window > 1 and energies[i] + energies[i - 1] == 0)) & (2**WIDTH - 1)
         marks[WIDTH + i] = twins << WIDTH | restarts
-    return Side(samples, terms, state, marks)
 
 
 @helper

@@ -173,6 +173,6 @@ def test_warming_up_compiles_every_kernel_once():
     from lookalike.kernels import closest_pair, profile_side, profile_sweep, window_distances, windows
 
     warm_up()
-    kernels = [closest_pair.join_leaves, closest_pair.segment_means, profile_side.lay_out, profile_side.settle]
+    kernels = [closest_pair.join_leaves, closest_pair.segment_means, profile_side.settle]
     kernels += [profile_sweep.sweep, window_distances.distances_to, window_distances.pair_distances, windows.amplitudes]
     assert [len(kernel.signatures) for kernel in kernels] == [1] * len(kernels)
