@@ -158,7 +158,8 @@ def _panel(curves: dict[str, list[Point]], field: str, title: str, left: int) ->
     yield f'<text x="{left}" y="38" font-weight="bold">{title}</text>'
     yield f'<text x="{left + 145}" y="306" text-anchor="middle">worst error seen, ‖AᵀA − BᵀB‖ / energy</text>'
     for tick in x_ticks:
-        yield f'<path d="M{x(tick)} 50V270" stroke="#ddd"/><text x="{x(tick)}" y="286" text-anchor="middle">{tick:g}</text>'
+        yield f'<path d="M{x(tick)} 50V270" stroke="#ddd"/>'
+        yield f'<text x="{x(tick)}" y="286" text-anchor="middle">{tick:g}</text>'
     for tick in y_ticks:
         yield f'<path d="M{left} {y(tick)}h290" stroke="#ddd"/>'
         yield f'<text x="{left - 6}" y="{y(tick) + 4}" text-anchor="end">{tick:,g}</text>'
