@@ -15,7 +15,7 @@ from lookalike.kernels.neighbours import ABSOLUTE_TOLERANCE, Neighbours, Profile
 from lookalike.kernels.windows import Floats
 from lookalike.mining import profiles
 from lookalike.mining.execution import LocalThreads, Run
-from lookalike.mining.profiles.recording import exclusion_zone
+from lookalike.mining.profiles.recording import MARGIN_WINDOWS, exclusion_zone
 from lookalike.mining.streams.episodes import NEVER, episode_starts, threshold_for
 from lookalike.mining.streams.growing import GrowingProfile
 from lookalike.mining.streams.monitor import Monitor, Saved
@@ -71,21 +71,23 @@ class LiveProfile(Monitor[LiveProfileOptions]):
         state = ProfileState(self.position, first, distances, indices + first * (indices >= 0), [], [], np.empty(0))
         if not k:
             return state
+        curve = np.ones(len(distances))
         if len(distances) <= exclusion_zone(window) + 1:
-            return state._replace(arc_curve=np.ones(len(distances)))
+            return state._replace(arc_curve=curve)
         recording, normalize = growing.recording._replace(store=_Finished(profile)), growing.normalize
         with LocalThreads(1) as executor:
             run = Run(executor)
             motifs = profiles.motifs(recording, MotifOptions(window=window, normalize=normalize, k=k), run)
             discords = profiles.discords(recording, DiscordOptions(window=window, normalize=normalize, k=k), run)
-            regimes = profiles.regimes(recording, RegimeOptions(window=window, normalize=normalize), run)
+            if recording.length >= (2 * MARGIN_WINDOWS + 1) * window:
+                curve = profiles.regimes(recording, RegimeOptions(window=window, normalize=normalize), run).arc_curve
         return state._replace(
             motifs=[motif._replace(offsets=motif.offsets + first) for motif in motifs.motifs],
             discords=[
                 discord._replace(offset=discord.offset + first, neighbour=discord.neighbour + first)
                 for discord in discords.discords
             ],
-            arc_curve=regimes.arc_curve,
+            arc_curve=curve,
         )
 
     def recorded_scores(self) -> Floats:

@@ -83,7 +83,7 @@ def test_findings_are_those_of_the_batch_analyses(history):
 @pytest.mark.parametrize("value", [1.0, np.nan])
 def test_the_state_can_be_read_at_any_length(value):
     monitor = streams.start(LiveProfileOptions(window=4, threshold=1), 1)
-    for length in range(40):
+    for length in range(50):
         state = monitor.state()
         assert len(state.distances) == len(state.arc_curve) == max(length - 3, 0)
         assert monitor.feed([value]) == []
