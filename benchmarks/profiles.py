@@ -14,7 +14,7 @@ from scipy.signal import fftconvolve
 
 import lookalike
 from benchmarks import data
-from benchmarks.harness import Row, Setup, Timing, faster, serving, timed, wait_for_trees, within
+from benchmarks.harness import Row, Setup, Timing, faster, serving, timed, within
 from lookalike.kernels.threads import THREADS
 
 _LENGTH = 1 << 17
@@ -53,7 +53,6 @@ def _job(collection: lookalike.Collection, submit: Callable[[], Any], series: di
     runs = []
     for _ in range(rounds):
         collection.upsert(list(series.values()), list(series))
-        wait_for_trees(collection)
         time.sleep(_SETTLE_SECONDS)
         runs.append(timed(lambda: submit().result()))
     assert not any(answer.reused for _, answer in runs)
