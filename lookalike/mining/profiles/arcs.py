@@ -5,7 +5,7 @@ import numpy as np
 from lookalike.kernels.neighbours import Integers, Profile
 from lookalike.kernels.windows import Floats
 from lookalike.mining.execution import Run
-from lookalike.mining.profiles.recording import MARGIN_WINDOWS, Recording, check_regimes
+from lookalike.mining.profiles.recording import MARGIN_WINDOWS, Recording
 from lookalike.mining.profiles.results import Chain, Chains, Regimes
 from lookalike.mining.profiles.selection import Mask, all_apart, bar_overlaps
 from lookalike.mining.profiles.study import Study
@@ -14,7 +14,6 @@ from lookalike.model.profile_options import ChainOptions, RegimeOptions
 
 def regimes(series: Recording, options: RegimeOptions, run: Run) -> Regimes:
     """FLUSS (Gharghabi and others, 2017): few arcs cross from one regime to another."""
-    check_regimes(series.length, series.channels, options.window)
     study = Study.of(series, options, run, parts=max(options.k, 4))
     margin = MARGIN_WINDOWS * study.window
     curve = _arc_curve(study.profile(run).nearest.indices, study.eligible)

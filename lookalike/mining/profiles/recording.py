@@ -70,6 +70,7 @@ def check_self_join(length: int, channels: int, window: int | None) -> None:
 
 
 def check_regimes(length: int, channels: int, window: int | None) -> None:
+    """`regimes` itself finds no boundary in such a series, which suits one that is still growing."""
     check_self_join(length, channels, window)
     if (window or SHORTEST_WINDOW) > (longest := length // (2 * MARGIN_WINDOWS + 1)):
         advice = f"use at most {longest:,}" if longest >= SHORTEST_WINDOW else "it is too short for any"

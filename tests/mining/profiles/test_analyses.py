@@ -63,7 +63,8 @@ def test_regimes_change_where_the_shape_does_and_not_at_a_gap(run, window):
 def test_regimes_need_room_between_their_margins(run):
     assert profiles.regimes(Recording(noise(33)), options.RegimeOptions(), run).basis.window == 3
     with pytest.raises(InvalidInputError, match="too long for a series of 500 samples; use at most 45"):
-        profiles.regimes(Recording(noise(500)), options.RegimeOptions(window=46), run)
+        profiles.check_regimes(500, 1, 46)
+    assert not len(profiles.regimes(Recording(noise(500)), options.RegimeOptions(window=46), run).boundaries)
 
 
 def test_the_chain_is_the_longest_run_of_mutual_neighbours(run):
@@ -159,7 +160,7 @@ def test_with_no_window_the_period_is_chosen_and_reported(run, period):
 
 @pytest.mark.parametrize("length", [5, 6, 13, 40, 200])
 @pytest.mark.parametrize("kind", ["noise", "flat", "gaps"])
-@pytest.mark.parametrize("name", ["Profile", "Chain", "Snippet", "Density", "Rule", "Discord"])
+@pytest.mark.parametrize("name", ["Profile", "Regime", "Chain", "Snippet", "Density", "Rule", "Discord"])
 def test_any_series_that_fits_gets_a_window_and_an_answer(run, name, kind, length):
     analysis = getattr(profiles, name.lower(), None) or getattr(profiles, f"{name.lower()}s")
     values = {"noise": noise(length), "flat": np.ones(length), "gaps": np.full(length, np.nan)}[kind]
