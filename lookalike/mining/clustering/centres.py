@@ -46,9 +46,11 @@ def features(problem: Problem, _: Run) -> Callable[[int, Run], Fit]:
 
 def kmedoids(problem: Problem, run: Run) -> Callable[[int, Run], Fit]:
     matrix, weights, size = square(problem.measure, problem.pool, run), problem.weights, problem.pool.size
-    shared, step = run.executor.share(matrix), 1 + _SWAP_CELLS_A_TASK // size
+    shared = run.executor.share(matrix)
 
     def improve(medoids: Slots, run: Run) -> Slots:
+        # A swap reads every medoid's row, and at first about one candidate in ten is swapped in.
+        step = 1 + _SWAP_CELLS_A_TASK // (size * (1 + len(medoids) // 10))
         for _ in range(MOST_ROUNDS):
             before = medoids
             for start in range(0, size, step):

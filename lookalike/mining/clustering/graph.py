@@ -16,7 +16,6 @@ from lookalike.kernels.ragged import Slots
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import Singles
 from lookalike.mining.clustering.eigenvectors import leading_eigenvectors
-from lookalike.mining.clustering.measures import rows_to
 from lookalike.mining.clustering.method import Fit, Guide, Problem
 from lookalike.mining.clustering.neighbours import neighbour_graph
 from lookalike.mining.clustering.vectors import k_means
@@ -48,9 +47,9 @@ class Walk:
 def graph(problem: Problem, run: Run) -> Callable[[int, Run], Fit]:
     pool, asked = problem.pool, problem.options.neighbours
     most = min(asked or _NEIGHBOURS, pool.size - 1)
-    found, distances = neighbour_graph(problem.measure, pool, most, run.stage(0, 0.9))
-    anchors = pool.take(problem.random(0).permutation(pool.size)[:_ANCHORS])
-    links = _anchor_links(np.concatenate(list(rows_to(problem.measure, pool, anchors, run.stage(0.9, 1)))))
+    anchors = problem.random(0).permutation(pool.size)[:_ANCHORS]
+    found, distances, to_anchors = neighbour_graph(problem.measure, pool, most, anchors, run)
+    links = _anchor_links(to_anchors)
 
     def fit(k: int, run: Run) -> Fit:
         if k == 1:

@@ -8,44 +8,50 @@ from lookalike.kernels.nearest import Leaves, nearest_in_leaves
 from lookalike.kernels.ragged import Pool, Slots
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import Singles, leaf_order
-from lookalike.mining.clustering.measures import TASK_WORK, Measure, nearest_of_few, square
+from lookalike.mining.clustering.measures import TASK_WORK, Measure, nearest_of_few, rows_to, square
 from lookalike.mining.execution import Run
 
 _SEGMENTS = 32
 _ORDERING_COORDINATES = 16
 _ORDERING_SAMPLE = 2000
-_LEAVES_TO_ASSIGN = 32
+# A series that is assigned opens as many leaves as this work allows, within these.
+_WORK_TO_ASSIGN = 1 << 27
+_FEWEST_LEAVES, _MOST_LEAVES = 8, 32
 # About one series in this many gets past the bounds.
 _USUAL_PRUNING = 4
 _WORK_AN_OFFER = 3000
 _WORK_AN_OFFERED_VALUE = 50
-_ROWS_A_SORT = 256
+_ROWS_A_SORT = 64
 
 
-def neighbour_graph(measure: Measure, pool: Pool, count: int, run: Run) -> tuple[Slots, Floats]:
-    """Each series' exact `count` nearest others, nearest first, and their distances."""
-    if pool.even:
-        found, distances = _search(measure, pool, pool, count + 1, pool.size, run)
+def neighbour_graph(measure: Measure, pool: Pool, count: int, anchors: Slots, run: Run) -> tuple[Slots, Floats, Floats]:
+    """Each series' exact `count` nearest others, nearest first; their distances; and its distance to each anchor."""
+    # For a few series, all pairs cost no more than a search and the anchors.
+    if pool.even and pool.size > 4 * len(anchors):
+        found, distances = _search(measure, pool, pool, count + 1, pool.size, run.stage(0, 0.9))
+        to_anchors = np.concatenate(list(rows_to(measure, pool, pool.take(anchors), run.stage(0.9, 1))))
     else:
         matrix = square(measure, pool, run)
         starts = range(0, pool.size, _ROWS_A_SORT)
         pieces = run.map(_least_in_rows, ((matrix[at : at + _ROWS_A_SORT], count + 1) for at in starts))
         found, distances = map(np.concatenate, zip(*pieces, strict=True))
+        to_anchors = matrix[:, anchors].astype(np.float64)
     # Among many at distance 0, a series may not have found itself. It then gives up its last.
     others = found != np.arange(pool.size)[:, None]
     others[others.all(axis=1), -1] = False
-    return found[others].reshape(pool.size, count), distances[others].reshape(pool.size, count)
+    return found[others].reshape(pool.size, count), distances[others].reshape(pool.size, count), to_anchors
 
 
 def nearest(measure: Measure, queries: Pool, references: Pool, run: Run) -> Slots:
-    """Among many references, it is the nearest in the query's 32 nearest leaves."""
+    """Among many references, it is the nearest in the query's 32 nearest leaves, or fewer for long series."""
     searchable = measure.kind == "dtw" and measure.band and references.size > LANES and references.even
     if not searchable:
         return nearest_of_few(measure, queries, references, run)[0]
     found, alike = np.empty(queries.size, np.int64), queries.lengths == references.lengths[0]
     if alike.any():
         some = queries if alike.all() else queries.take(np.flatnonzero(alike))
-        found[alike] = _search(measure, some, references, 1, _LEAVES_TO_ASSIGN, run)[0][:, 0]
+        patience = min(max(_WORK_TO_ASSIGN // (LANES * measure.work(references)), _FEWEST_LEAVES), _MOST_LEAVES)
+        found[alike] = _search(measure, some, references, 1, patience, run)[0][:, 0]
     if not alike.all():
         found[~alike] = nearest_of_few(measure, queries.take(np.flatnonzero(~alike)), references, run)[0]
     return found
@@ -76,7 +82,7 @@ def _into_leaves(measure: Measure, series: Singles) -> Leaves:
     side_by_side = aligned_zeros(series.size // LANES, series[0, 0]).reshape(-1, length, channels, LANES)
     side_by_side[:] = series.reshape(-1, LANES, channels, length).transpose(0, 3, 2, 1)
     cells = measure.cells(length, length) * channels
-    crowd = LANES * cells // (_WORK_AN_OFFER + _WORK_AN_OFFERED_VALUE * length * channels + cells)
+    crowd = LANES * cells // (_WORK_AN_OFFER + _WORK_AN_OFFERED_VALUE * length * channels + cells // 2)
     return Leaves(series, side_by_side, order, edges, np.ascontiguousarray(by_leaf.mT), by_leaf.mean(axis=1), crowd)
 
 

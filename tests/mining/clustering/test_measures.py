@@ -119,14 +119,17 @@ def test_aligned_sums_follow_the_warping_paths(shortest, channels):
     np.testing.assert_allclose(found, np.hstack([each.reshape(2, -1) for each in expected]), atol=1e-3)
 
 
-@pytest.mark.parametrize(("shortest", "longest", "channels"), [(70, 70, 1), (5, 5, 3), (40, 40, 2), (10, 20, 1)])
-def test_the_neighbour_graph_is_exact(run, shortest, longest, channels):
+@pytest.mark.parametrize(("shortest", "longest", "channels"), [(200, 200, 1), (5, 5, 3), (40, 40, 2), (10, 20, 1)])
+@pytest.mark.parametrize("band", [0, 4, 30])
+def test_the_neighbour_graph_is_exact(run, shortest, longest, channels, band):
     series = walks(400, shortest, longest, channels)
     series[:14] = [np.zeros((longest, channels))] * 14
     series[20] = series[20] + 1000
-    measure, pool = Measure("dtw", 4), pooled(series)
-    found, reported = neighbour_graph(measure, pool, 10, run)
-    truth = square(measure, pooled(series, np.float64), run) + np.diag(np.full(400, np.inf))
+    measure, pool = Measure("dtw", band), pooled(series)
+    found, reported, to_anchors = neighbour_graph(measure, pool, 10, np.array([50, 20]), run)
+    truth = square(measure, pooled(series, np.float64), run)
+    np.testing.assert_allclose(to_anchors, truth[:, [50, 20]], rtol=1e-4)
+    np.fill_diagonal(truth, np.inf)
     np.testing.assert_allclose(np.take_along_axis(truth, found, 1), np.sort(truth)[:, :10], rtol=1e-4)
     np.testing.assert_allclose(reported, np.sort(truth)[:, :10], rtol=1e-4)
     chosen = nearest(measure, pool.take(np.arange(300, 400)), pool.take(np.arange(300)), run)
