@@ -74,9 +74,8 @@ def laplace_kernel(distances: np.ndarray, k: int) -> np.ndarray:
     return SpectralClustering(k, affinity="precomputed", random_state=0).fit_predict(affinities)
 
 
-def tslearn_k_means(dataset: Labelled, banded: bool = False) -> np.ndarray:
+def tslearn_k_means(dataset: Labelled) -> np.ndarray:
+    """In the same band as ours, which is quicker than its default of none."""
     band = {"global_constraint": "sakoe_chiba", "sakoe_chiba_radius": -(-dataset.series.shape[1] // 10)}
-    model = TimeSeriesKMeans(
-        dataset.k, max_iter=TSLEARN_ROUNDS, metric="dtw", metric_params=band if banded else None, random_state=0
-    )
+    model = TimeSeriesKMeans(dataset.k, max_iter=TSLEARN_ROUNDS, metric="dtw", metric_params=band, random_state=0)
     return model.fit_predict(normalised(dataset.series, np.float64)[:, :, None])
