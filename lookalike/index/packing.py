@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lookalike.index.pruning import best_pruning
-from lookalike.index.representations import REPRESENTATIONS, Representation
+from lookalike.index.representations import REPRESENTATIONS
 from lookalike.index.representations.adaptive import Adaptive
 from lookalike.index.representations.base import Coordinates
 from lookalike.index.representations.boxes import Boxes
@@ -47,12 +47,12 @@ class _Points(NamedTuple):
         return Packing(self.representation, self.axes, aligned)
 
 
-def pack(space: Space, segment: Segment, representation: Representation | None = None) -> Segment:
-    """A representation that is fitted already may stand in for the space's."""
-    sample = sample_of(space, segment.codes)
-    if representation is None and space.representation == "auto":
+def pack(space: Space, segment: Segment) -> Segment:
+    sample = _sample(space, segment.codes)
+    if space.representation == "auto":
         representation = best_pruning(sample, space.dimensions)
-    representation = representation or REPRESENTATIONS[space.representation].fit(sample, space.dimensions)
+    else:
+        representation = REPRESENTATIONS[space.representation].fit(sample, space.dimensions)
     means = Paa.fit(sample, min(_ENVELOPE_SEGMENTS, space.size))
     own = [representation] if isinstance(representation, Coordinates) else []
     placed = _place(segment.codes, sample, [*own, means])
@@ -80,7 +80,7 @@ def pack(space: Space, segment: Segment, representation: Representation | None =
     return Segment.of(segment.keys[order], codes, Packings(points, envelopes), space.recipe)
 
 
-def sample_of(space: Space, codes: Codes) -> Floats:
+def _sample(space: Space, codes: Codes) -> Floats:
     # Fitting costs the cube of the smaller of the sample's two sizes, so long series get a small sample.
     wanted = 4096 if space.size <= 512 else max(64, min(512, (1 << 22) // space.size))
     slots = np.random.default_rng(0).choice(len(codes.values), min(wanted, len(codes.values)), replace=False)

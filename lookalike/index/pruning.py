@@ -30,7 +30,7 @@ class Trial:
         # Rounding may lift a perfect bound just past its distance.
         bounds = np.minimum(bounds, self._distances)
         tightness = float((bounds[apart] / self._distances[apart]).mean()) if apart.any() else 1.0
-        return Pruning(np.count_nonzero(bounds <= self._radii) / len(bounds), tightness)
+        return Pruning(int(np.count_nonzero(bounds <= self._radii)) / len(bounds), tightness)
 
 
 def best_pruning(sample: Floats, dimensions: int) -> Representation:

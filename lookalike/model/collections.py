@@ -52,6 +52,10 @@ class CollectionSettings(Document):
     def channel_count(self) -> int:
         return len(self.channels) or 1
 
+    @property
+    def suits_boxes(self) -> bool:
+        return self.channel_count in (2, 3) and not self.normalize and not self.detrend
+
     def channel_names(self, own: list[str] | None, count: int) -> list[str]:
         """Of a series, given the names that it came with, if any."""
         return own or self.channels or [str(number) for number in range(count)]
@@ -65,7 +69,7 @@ class CreateCollection(CollectionSettings, Request):
     def _agree(self) -> Self:
         if self.representation == "boxes":
             self.normalize &= "normalize" in self.model_fields_set
-            if self.channel_count not in (2, 3) or self.normalize or self.detrend:
+            if not self.suits_boxes:
                 raise ValueError("boxes are for paths: 2 or 3 channels, neither normalised nor detrended")
         if self.length is None:
             unchosen = (self.representation, self.tree) == ("auto", "packed")

@@ -91,14 +91,41 @@ def check_annotations(annotations: Sequence[NewAnnotation], length: int, name: s
             raise InvalidInputError(f"{name} has {length} samples, so no annotation can start at {annotation.offset}")
 
 
-def checked_query(values: NDArray[Any], name: str) -> NDArray[Any]:
+def checked_query(values: NDArray[Any], name: str, gaps: bool = False) -> NDArray[Any]:
     """A query of any shape, as (length, channels)."""
     if values.size > MAX_QUERY_SIZE:
         raise LimitExceededError(f"{name} has {values.size} values; the limit is {MAX_QUERY_SIZE}")
     if values.ndim > 2 or not values.size:
         raise InvalidInputError(f"{name} has shape {values.shape}; expected (length) or (length, channels)")
-    _check_values(values[None], lambda _: name, gaps=False)
+    _check_values(values[None], lambda _: name, gaps)
     return values.reshape(len(values), -1)
+
+
+def check_dimensions(dimensions: int, size: int, what: str = "a series") -> None:
+    if dimensions > size:
+        raise InvalidInputError(f"dimensions is {dimensions}, but {what} has only {size} values")
+
+
+def checked_weights(settings: CollectionSettings, weights: NDArray[Any]) -> NDArray[np.float64]:
+    """As (channels, length). One weight for each sample serves all the channels."""
+    if settings.length is None:
+        raise InvalidInputError(f"weights are for a collection with a length, and {quoted(settings.name)} has none")
+    shape = (settings.length, settings.channel_count)
+    if weights.shape not in (shape, shape[:1]):
+        raise InvalidInputError(
+            f"weights has shape {weights.shape}; collection {quoted(settings.name)} needs one for each of "
+            f"{settings.length} samples" + f", or the shape {shape}" * (shape[1] > 1)
+        )
+    weights = weights.astype(np.float64)
+    if (refused := ~((weights >= 0) & (weights <= MAX_MAGNITUDE))).any():
+        position = tuple(map(int, np.unravel_index(refused.argmax(), weights.shape)))
+        raise InvalidInputError(
+            f"weights has {weights[position]:g} at position {format_position(position)}; "
+            f"each must be from 0 to {MAX_MAGNITUDE:g}"
+        )
+    if not weights.any():
+        raise InvalidInputError("weights are all zero, which would put every series at distance 0")
+    return np.broadcast_to(weights.reshape(shape[0], -1), shape).T.copy()
 
 
 def checked_block(settings: CollectionSettings, block: NDArray[Any], name: Naming, advice: str = "") -> NDArray[Any]:

@@ -11,8 +11,8 @@ from typing import Any, Self, TypeVar
 
 from lookalike.model.collections import CollectionSettings, IndexInfo
 from lookalike.model.errors import InvalidInputError, NotFoundError, UnavailableError
+from lookalike.server.path_replica import PathReplica
 from lookalike.server.process import release_free_memory
-from lookalike.server.recording_replica import RecordingReplica
 from lookalike.server.replica import ReplacedError, Replica
 from lookalike.server.series_replica import SeriesReplica
 from lookalike.storage.catalog import CollectionRow, find_collection, list_collections
@@ -34,7 +34,7 @@ class Indexes:
     """Of one collection. In one with a length, the index for matches stays empty until a match needs it."""
 
     def __init__(self, database: Database, collection: CollectionRow, folder: Path) -> None:
-        self.recordings = RecordingReplica(database, collection)
+        self.recordings = PathReplica(database, collection)
         self.series = SeriesReplica(database, collection, folder) if collection.settings.length else None
 
     def in_use(self) -> list[Replica[Any]]:

@@ -3,9 +3,13 @@
 import logging
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from lookalike.index.files import load_view, save_view
-from lookalike.index.segment import Part, encode
+from lookalike.index.segment import Part, encode, unpack_mask
 from lookalike.index.space import Space
 from lookalike.index.view import Sizes, View, merge
 from lookalike.index.warmup import compile_sifter
@@ -57,6 +61,19 @@ class SeriesReplica(Replica[View]):
             except StaleError:
                 pass
         return self.in_snapshot(work)
+
+    def sample(self, count: int) -> tuple[NDArray[Any], int]:
+        """The raw values (series, length, channels) of a seeded sample, in random order; and their version."""
+
+        def read(connection: Connection, view: View) -> tuple[NDArray[Any], int]:
+            live = [segment.keys[unpack_mask(alive, len(segment))] for segment, alive, _ in view.parts]
+            # In order, so that the sample does not depend on how the segments happen to be packed.
+            keys = np.sort(np.concatenate([NO_KEYS, *live]))
+            keys = np.random.default_rng(0).choice(keys, min(count, len(keys)), replace=False)
+            values = values_of(fetch(connection, self.id, view.token, keys)[1], self.space.size)
+            return values.reshape(len(keys), self.space.length, self.space.channels), view.version
+
+        return self.answer(read)
 
     def merge_once(self) -> bool:
         """Pack or merge some segments; return whether there were any. One thread at a time may call this."""

@@ -124,6 +124,15 @@ def test_other_indexes_prune_and_take_every_option(representation, tree):
     exact(weights=rng.random((2, 24)))
 
 
+@pytest.mark.parametrize("representation", ["apca", "dft-best"])
+@pytest.mark.parametrize("length", [256, 257])
+def test_terms_are_placed_rightly_where_their_positions_outgrow_a_byte(representation, length):
+    space = Space(length, 1, True, False, representation, 30)
+    values = shapes.make("walks", np.random.default_rng(6), 303, length) * (-1) ** np.arange(length)[:, None]
+    values[:, -1] *= 9
+    assert_exact(space, packed(space, values[:300]), values, np.arange(300), values[300:], k=3)
+
+
 def test_an_r_star_tree_in_several_shards_gives_the_same_answers(monkeypatch):
     monkeypatch.setattr(rstar, "_BOXES_A_TREE", 700)
     values = shapes.make("walks", np.random.default_rng(5), 2003, 16, 2)

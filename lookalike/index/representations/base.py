@@ -72,6 +72,11 @@ class FixedBasis(Projection):
     def waves(length: int, count: int) -> Floats:
         """(length, count): orthonormal columns, for any count up to the length."""
 
+    @staticmethod
+    def units(waves: Floats) -> Floats:
+        """What turns each coordinate into the coefficient that people know."""
+        return np.ones(waves.shape[1])
+
     @classmethod
     def fit(cls, sample: Floats, dimensions: int) -> Self:
         length = sample.shape[2]

@@ -23,3 +23,8 @@ class Haar(FixedBasis):
             column[start:middle], column[middle:stop] = stop - middle, start - middle
             stretches += [half for half in ((start, middle), (middle, stop)) if half[1] - half[0] > 1]
         return unit_columns(columns)
+
+    @staticmethod
+    def units(waves: Floats) -> Floats:
+        """The mean, and then half the difference between the means of two halves."""
+        return np.append(waves[0, 0], np.ptp(waves[:, 1:], axis=0) / 2)

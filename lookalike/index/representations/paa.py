@@ -15,3 +15,7 @@ class Paa(FixedBasis):
     @staticmethod
     def waves(length: int, count: int) -> Floats:
         return unit_columns(1.0 * ((np.arange(length) * count // length)[:, None] == np.arange(count)))
+
+    @staticmethod
+    def units(waves: Floats) -> Floats:
+        return np.asarray(waves.max(axis=0))

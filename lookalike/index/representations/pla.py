@@ -18,3 +18,10 @@ class Pla(FixedBasis):
         inside, time = Paa.waves(length, (count + 1) // 2) > 0, np.arange(length)
         slopes = inside * (time[:, None] - time @ inside / inside.sum(axis=0))
         return unit_columns(np.stack([inside, slopes], axis=2).reshape(length, -1)[:, :count])
+
+    @staticmethod
+    def units(waves: Floats) -> Floats:
+        """Each segment's mean, and its rise for each sample."""
+        units, sizes = waves.max(axis=0), np.count_nonzero(waves[:, :-1:2], axis=0)
+        units[1::2] /= (sizes - 1) / 2
+        return np.asarray(units)

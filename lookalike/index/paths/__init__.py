@@ -1,0 +1,1 @@
+"""Recordings as paths through space and time."""
