@@ -18,7 +18,7 @@ from lookalike.kernels.search import GAVE_UP, OVERFLOW, Queries, Rows, Sieve, sc
 from lookalike.kernels.series import Floats
 from lookalike.kernels.threads import THREADS, spread
 from lookalike.kernels.tree import Slots, place
-from lookalike.kernels.weighted import scan_weighted, weighting_of
+from lookalike.kernels.weighted import weighting_of
 
 Candidates = NDArray[Any]
 Rounds = Callable[[Hunt], Iterator[Mask]]
@@ -151,7 +151,7 @@ class _Finder:
 
         def scan_stripe(stripe: int, queries: Queries) -> Candidates:
             span = (blocks * stripe // stripes, blocks * (stripe + 1) // stripes)
-            return self._collect(scope, queries, scan_weighted if self._weighting else scan_codes, span, chosen)
+            return self._collect(scope, queries, scan_codes, self._weighting, span, chosen)
 
         return self._on_threads(stripes, scan_stripe)
 
@@ -170,7 +170,7 @@ class _Finder:
         while True:
             found = np.empty(capacity, CANDIDATE)
             sieve = Sieve(scope.segment.codes, scope.rows, self._codes, queries, self._quota, found)
-            if (size := fill(sieve, self._weighting or self._cascade(), *arguments)) != OVERFLOW:
+            if (size := fill(sieve, self._cascade(), *arguments)) != OVERFLOW:
                 return found[:size]
             queries.work[:] = work
             capacity *= 8

@@ -33,6 +33,7 @@ from lookalike.kernels.lanes import (
 )
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import SINGLE_ROUNDING, Placed, Singles, Slots, Tree
+from lookalike.kernels.weighted import Weighting, weighted_bounds
 
 OVERFLOW = -1
 # The columns of `Queries.work`.
@@ -75,7 +76,9 @@ class Sieve(NamedTuple):
 
 
 @kernel
-def scan_codes(sieve: Sieve, cascade: Cascade | None, blocks: tuple[int, int], chosen: Slots) -> int:
+def scan_codes(
+    sieve: Sieve, cascade: Cascade | None, weighting: Weighting | None, blocks: tuple[int, int], chosen: Slots
+) -> int:
     """Check the code of every admitted series in a range of 64-slot blocks."""
     pending, group_radii = np.empty(_CODES_AHEAD + LANES, np.int64), np.empty(sieve.quota.groups)
     size = 0
@@ -83,15 +86,15 @@ def scan_codes(sieve: Sieve, cascade: Cascade | None, blocks: tuple[int, int], c
         group_radii[:] = np.inf
         radius, start, thinned, waiting = sieve.queries.radii[query], size, size, 0
         for block in range(*blocks):
-            waiting = queue(sieve, query, block, sieve.rows.admitted[block], pending, waiting)
+            waiting = _queue(sieve, query, block, sieve.rows.admitted[block], pending, waiting)
             last = block == blocks[1] - 1
             if waiting >= _CODES_AHEAD or last:
                 if size + waiting + LANES > sieve.found.size:
                     return OVERFLOW
-                size = _check(sieve, cascade, query, pending[:waiting], last, radius, group_radii, size)
+                size = _check(sieve, cascade, weighting, query, pending[:waiting], last, radius, group_radii, size)
                 waiting = 0
-                if last or worth_thinning(start, thinned, size):
-                    size, radius = thin(sieve, query, start, size, radius, group_radii)
+                if last or _worth_thinning(start, thinned, size):
+                    size, radius = _thin(sieve, query, start, size, radius, group_radii)
                     thinned = size
     return size
 
@@ -150,15 +153,15 @@ def walk_tree(sieve: Sieve, cascade: Cascade | None, tree: Tree, placed: Placed,
                     continue
                 leaf = leaves[i]
                 near = _near_in_leaf(tree, cascade, leaf, low, high, reach, rows.admitted[leaf])
-                waiting = queue(sieve, query, leaf, near, pending, waiting)
+                waiting = _queue(sieve, query, leaf, near, pending, waiting)
             leaves_read += taken
             if waiting >= _CODES_AHEAD or not heaped:
                 if size + waiting + LANES > sieve.found.size:
                     return OVERFLOW
-                size = _check(sieve, cascade, query, pending[:waiting], not heaped, radius, group_radii, size)
+                size = _check(sieve, cascade, None, query, pending[:waiting], not heaped, radius, group_radii, size)
                 codes_read, waiting = codes_read + waiting, 0
-                if not heaped or worth_thinning(start, thinned, size):
-                    size, radius = thin(sieve, query, start, size, radius, group_radii)
+                if not heaped or _worth_thinning(start, thinned, size):
+                    size, radius = _thin(sieve, query, start, size, radius, group_radii)
                     thinned = size
                 if heaped and codes_read > max(patience, leaves_read * LANES // 2):
                     queries.work[query, GAVE_UP], size = 1, start
@@ -168,7 +171,7 @@ def walk_tree(sieve: Sieve, cascade: Cascade | None, tree: Tree, placed: Placed,
 
 
 @kernel
-def thin(sieve: Sieve, query: int, start: int, size: int, radius: float, group_radii: Floats) -> tuple[int, float]:
+def _thin(sieve: Sieve, query: int, start: int, size: int, radius: float, group_radii: Floats) -> tuple[int, float]:
     radius = min(radius, sieve.queries.radii[query])  # Another thread may have done better.
     kept, radius = thin_out(sieve.found[start:size], sieve.quota, radius, group_radii)
     sieve.queries.radii[query] = radius
@@ -176,7 +179,7 @@ def thin(sieve: Sieve, query: int, start: int, size: int, radius: float, group_r
 
 
 @inline
-def worth_thinning(start: int, thinned: int, size: int) -> bool:
+def _worth_thinning(start: int, thinned: int, size: int) -> bool:
     return 4 * (size - thinned) > thinned - start
 
 
@@ -226,7 +229,7 @@ def _near_in_leaf(
 
 
 @inline
-def queue(sieve: Sieve, query: int, block: int, slots: np.uint64, pending: Slots, waiting: int) -> int:
+def _queue(sieve: Sieve, query: int, block: int, slots: np.uint64, pending: Slots, waiting: int) -> int:
     channels, padded = sieve.codes.values.shape[1:]
     while slots:
         slot = block * LANES + lowest_bit(slots)
@@ -245,6 +248,7 @@ def queue(sieve: Sieve, query: int, block: int, slots: np.uint64, pending: Slots
 def _check(
     sieve: Sieve,
     cascade: Cascade | None,
+    weighting: Weighting | None,
     query: int,
     slots: Slots,
     last: bool,
@@ -255,8 +259,11 @@ def _check(
     sieve.queries.work[query, CODES_READ] += slots.size
     for slot in slots:
         if cascade is None:
-            lower, upper = code_bounds(sieve.query_codes, query, sieve.codes, slot)
-            size = keep(sieve, query, slot, lower, upper, radius, group_radii, size)
+            if weighting is None:
+                lower, upper = code_bounds(sieve.query_codes, query, sieve.codes, slot)
+            else:
+                lower, upper = weighted_bounds(weighting, query, sieve.codes, slot)
+            size = _keep(sieve, query, slot, lower, upper, radius, group_radii, size)
         elif offer(cascade, _as_candidate(sieve.codes, slot, cascade), radius, slot):
             size = _keep_warped(sieve, cascade, radius, group_radii, size)
     if cascade is not None:  # noqa: SIM102 - numba drops a branch only on a test for None alone.
@@ -282,12 +289,12 @@ def _as_candidate(codes: Codes, slot: int, cascade: Cascade) -> float:
 def _keep_warped(sieve: Sieve, cascade: Cascade, radius: float, group_radii: Floats, size: int) -> int:
     for lane in range(warp_batch(cascade, radius)):
         lower, upper = cascade.bounds[0, lane], cascade.bounds[1, lane]
-        size = keep(sieve, 0, cascade.tags[lane], lower, upper, radius, group_radii, size)
+        size = _keep(sieve, 0, cascade.tags[lane], lower, upper, radius, group_radii, size)
     return size
 
 
 @inline
-def keep(
+def _keep(
     sieve: Sieve, query: int, slot: int, lower: float, upper: float, radius: float, group_radii: Floats, size: int
 ) -> int:
     if lower > radius:

@@ -9,11 +9,9 @@ from numpy.typing import NDArray
 from lookalike.kernels.codes import NEGLIGIBLE, Codes
 from lookalike.kernels.jit import inline, kernel, minus
 from lookalike.kernels.lanes import LANES, at_most, filled, larger, load, root, store
-from lookalike.kernels.search import CODES_READ, OVERFLOW, Sieve, keep, queue, thin, worth_thinning
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import Singles, Slots, Tree
 
-_CODES_AHEAD = 24
 _ROUNDING = 1e-10
 
 
@@ -64,33 +62,8 @@ def sift_leaves(
     return near
 
 
-@kernel
-def scan_weighted(sieve: Sieve, weighting: Weighting, blocks: tuple[int, int], chosen: Slots) -> int:
-    """As `scan_codes`. It is a kernel of its own so that the others need not be compiled again for weights."""
-    pending, group_radii = np.empty(_CODES_AHEAD + LANES, np.int64), np.empty(sieve.quota.groups)
-    size = 0
-    for query in chosen:
-        group_radii[:] = np.inf
-        radius, start, thinned, waiting = sieve.queries.radii[query], size, size, 0
-        for block in range(*blocks):
-            waiting = queue(sieve, query, block, sieve.rows.admitted[block], pending, waiting)
-            last = block == blocks[1] - 1
-            if waiting >= _CODES_AHEAD or last:
-                if size + waiting > sieve.found.size:
-                    return OVERFLOW
-                for slot in pending[:waiting]:
-                    lower, upper = _weighted_bounds(weighting, query, sieve.codes, slot)
-                    size = keep(sieve, query, slot, lower, upper, radius, group_radii, size)
-                sieve.queries.work[query, CODES_READ] += waiting
-                waiting = 0
-                if last or worth_thinning(start, thinned, size):
-                    size, radius = thin(sieve, query, start, size, radius, group_radii)
-                    thinned = size
-    return size
-
-
 @inline
-def _weighted_bounds(weighting: Weighting, query: int, codes: Codes, slot: int) -> tuple[float, float]:
+def weighted_bounds(weighting: Weighting, query: int, codes: Codes, slot: int) -> tuple[float, float]:
     squared = error = 0.0
     for channel in range(codes.scales.shape[1]):
         scale, span = codes.scales[slot, channel], slice(weighting.spans[channel, 0], weighting.spans[channel, 1])
