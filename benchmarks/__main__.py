@@ -15,6 +15,10 @@ _SUITES = {
     "pgvector": "pgvector_search",
     "match": "matching",
     "dtw": "dtw",
+    "profiles": "profiles",
+    "cluster": "clustering",
+    "cluster-quality": "cluster_quality",
+    "sketches": "sketches",
     "accuracy": "accuracy",
 }
 

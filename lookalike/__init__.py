@@ -15,6 +15,8 @@ from lookalike.model.errors import (
     LimitExceededError,
     LookalikeError,
     NotFoundError,
+    OverloadedError,
+    PermissionDeniedError,
     UnavailableError,
 )
 
@@ -35,6 +37,8 @@ __all__ = [
     "LimitExceededError",
     "LookalikeError",
     "NotFoundError",
+    "OverloadedError",
+    "PermissionDeniedError",
     "UnavailableError",
     "connect",
 ]

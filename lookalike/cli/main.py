@@ -12,6 +12,7 @@ from lookalike.cli import (
     events,
     ingest,
     jobs,
+    keys,
     match,
     monitors,
     profiles,
@@ -43,6 +44,7 @@ for command in clusters.COMMANDS:
 app.command(rich_help_panel="Live streams")(events.events)
 app.add_typer(monitors.app, name="monitors", rich_help_panel="Live streams")
 app.add_typer(events.webhooks, name="webhooks", rich_help_panel="Live streams")
+app.add_typer(keys.app, name="keys")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(collections.app, name="collections")
 app.add_typer(series.app, name="series")

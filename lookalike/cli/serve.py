@@ -1,17 +1,17 @@
 """`lookalike serve`."""
 
-import logging
 import os
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 import lookalike
+from lookalike.cli.logs import start_logging
 from lookalike.cli.options import ApiKey, DataDir
 from lookalike.cli.output import say
 from lookalike.model.local_server import DEFAULT_GRPC_PORT, DEFAULT_HOST, DEFAULT_JOBS, DEFAULT_PORT, KEY_FILE
@@ -26,6 +26,10 @@ DatabaseUrl = Annotated[
 ]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="For REST; 0 takes any free port.")]
 GrpcPort = Annotated[int, typer.Option(min=0, max=65535, help="For gRPC; 0 takes any free port.")]
+LogLevel = Annotated[Literal["debug", "info", "warning", "error"], typer.Option(help="debug logs every request.")]
+LogJson = Annotated[
+    bool | None, typer.Option("--log-json/--log-text", help="By default JSON, unless the log goes to a terminal.")
+]
 
 
 def serve(
@@ -42,9 +46,13 @@ def serve(
         list[str] | None,
         typer.Option(metavar="URL", help="Webhooks may post to addresses under this. Repeat it for several."),
     ] = None,
+    tls_cert: Annotated[Path | None, typer.Option(help="A PEM certificate, with its chain, for both ports.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(help="Its private key.")] = None,
+    log_level: LogLevel = "info",
+    log_json: LogJson = None,
 ) -> None:
     """Run the server until it is interrupted."""
-    _start_logging()
+    start_logging(log_level, log_json)
     directory = data_directory(data_dir)
     settings = {
         "database_url": database_url,
@@ -54,6 +62,8 @@ def serve(
         "grpc_port": grpc_port,
         "jobs": jobs,
         "allow_webhook": allow_webhook or (),
+        "tls_cert": tls_cert,
+        "tls_key": tls_key,
     }
     with started(directory, **settings) as server:
         say(f"Lookalike is ready: {server.addresses.rest} (docs at /docs) and {server.addresses.grpc}")
@@ -67,9 +77,11 @@ def worker(
     ] = None,
     data_dir: DataDir = None,
     jobs: Annotated[int, typer.Option(min=1, max=16, help="How many jobs run at once.")] = DEFAULT_JOBS,
+    log_level: LogLevel = "info",
+    log_json: LogJson = None,
 ) -> None:
     """Run jobs, and nothing else, until interrupted."""
-    _start_logging()
+    start_logging(log_level, log_json)
     _prepare_process(directory := data_directory(data_dir))
     from lookalike.server.running import Settings, working
 
@@ -99,11 +111,6 @@ def wait_for_interrupt() -> None:
     with suppress(KeyboardInterrupt):
         while not threading.Event().wait(0.2):
             pass
-
-
-def _start_logging() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("lookalike").setLevel(logging.INFO)
 
 
 def _prepare_process(directory: Path) -> None:

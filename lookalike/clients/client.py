@@ -11,8 +11,10 @@ from lookalike.clients.monitors import KINDS
 from lookalike.clients.transport import Transport
 from lookalike.model import operations
 from lookalike.model.collections import CollectionInfo
+from lookalike.model.errors import InvalidInputError
 from lookalike.model.events import Event, Webhook
 from lookalike.model.jobs import JobInfo
+from lookalike.model.keys import KeyInfo
 from lookalike.model.limits import MAX_JOBS_LISTED
 from lookalike.model.monitors import MonitorInfo
 
@@ -139,3 +141,24 @@ class Client:
 
     def delete_webhook(self, id: str) -> None:
         self._transport.ask(operations.DELETE_WEBHOOK, {"webhook": id})
+
+    def create_key(self, name: str, permission: str | None = None, collections: Sequence[str] | None = None) -> KeyInfo:
+        """Make a named key. The result's `key` cannot be shown again.
+
+        Args:
+            permission: `read` (the default), `write` or `admin`. Each includes those before it.
+            collections: Only these. By default, all.
+        """
+        if collections is not None and not len(collections):
+            raise InvalidInputError("collections is empty; leave it out to mean all of them")
+        return self._transport.ask(operations.CREATE_KEY, locals())
+
+    def keys(self) -> list[KeyInfo]:
+        return self._transport.ask(operations.LIST_KEYS, {}).keys
+
+    def revoke_key(self, name: str) -> KeyInfo:
+        return self._transport.ask(operations.REVOKE_KEY, locals())
+
+    def own_key(self) -> KeyInfo:
+        """What this client's key may do."""
+        return self._transport.ask(operations.GET_OWN_KEY, {})

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from lookalike.clients.client import Client
 from lookalike.clients.grpc_polling import initialize_grpc
-from lookalike.clients.transport import Transport
+from lookalike.clients.transport import Transport, Trust
 from lookalike.model.errors import InvalidInputError, UnavailableError
-from lookalike.model.local_server import DEFAULT_HOST, DEFAULT_PORT, running_server, stored_key
+from lookalike.model.local_server import DEFAULT_HOST, DEFAULT_PORT, running_server, server_fingerprint, stored_key
 from lookalike.model.locations import default_data_directory
 
 
@@ -19,14 +19,17 @@ def connect(
     *,
     data_dir: str | os.PathLike[str] | None = None,
     timeout: float | None = None,
+    ca_file: str | os.PathLike[str] | None = None,
 ) -> Client:
     """A client for a server. Nothing is sent until the first call.
 
     Args:
-        url: `grpc://HOST:8751` or `http://HOST:8750`. By default `LOOKALIKE_URL`, or else the local server.
+        url: `grpc://HOST:8751` or `http://HOST:8750`, or with TLS `grpcs://` or `https://`. By default
+            `LOOKALIKE_URL`, or else the local server.
         api_key: By default `LOOKALIKE_API_KEY`, or else, for the local server alone, the key that it keeps.
         data_dir: The local server's data directory. By default `LOOKALIKE_DATA_DIR`, or else the usual one.
         timeout: Seconds to wait for each call. By default there is no limit.
+        ca_file: PEM certificates to trust in place of the usual ones. By default `LOOKALIKE_CA_FILE`.
     """
     usual_url, usual_directory = os.environ.get("LOOKALIKE_URL"), os.environ.get("LOOKALIKE_DATA_DIR")
     # A data directory that is named here says more than a URL that the environment gives.
@@ -37,19 +40,37 @@ def connect(
     ):
         url = usual_url = None
     url, key, named = url or usual_url, api_key or os.environ.get("LOOKALIKE_API_KEY"), data_dir or usual_directory
+    trust = Trust(_read_certificates(ca_file or os.environ.get("LOOKALIKE_CA_FILE")))
     if not url or not key:
         with suppress(UnavailableError):  # There is no default data directory, so no local server.
             directory = Path(named or default_data_directory()).expanduser()
             if local := running_server(directory):
-                wanted = (url or local.grpc).rstrip("/").replace("://localhost:", f"://{DEFAULT_HOST}:")
+                # Its certificate need not name this address. Only REST can know it by its fingerprint instead.
+                fingerprint = server_fingerprint(directory)
+                wanted = (
+                    (url or (local.rest if fingerprint else local.grpc))
+                    .rstrip("/")
+                    .replace("://localhost:", f"://{DEFAULT_HOST}:")
+                )
                 if wanted in local:
                     url, key = wanted, key or stored_key(directory)
+                    trust = trust._replace(fingerprint=fingerprint)
     if named and not url:
         raise UnavailableError(f"no server is running on {named}; start one with `lookalike serve`")
-    return Client(_transport(url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}", key and key.strip(), timeout))
+    return Client(_transport(url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}", key and key.strip(), timeout, trust))
 
 
-def _transport(url: str, key: str | None, timeout: float | None) -> Transport:
+def _read_certificates(path: str | os.PathLike[str] | None) -> str | None:
+    try:
+        text = Path(path).read_text("ascii", "ignore") if path else None
+    except OSError as error:
+        raise InvalidInputError(f"cannot read the certificates in {path}: {error.strerror}") from None
+    if text is not None and "-BEGIN CERTIFICATE-" not in text:
+        raise InvalidInputError(f"{path} holds no PEM certificate")
+    return text
+
+
+def _transport(url: str, key: str | None, timeout: float | None, trust: Trust) -> Transport:
     if key and not (key.isascii() and key.isprintable()):
         raise InvalidInputError("the key must be printable ASCII")
     try:
@@ -58,13 +79,15 @@ def _transport(url: str, key: str | None, timeout: float | None) -> Transport:
     except ValueError:
         scheme = None
     # Each is imported only when used, since starting a command should be quick.
-    if scheme == "grpc":
+    if scheme in ("grpc", "grpcs"):
         initialize_grpc()
         from lookalike.clients.grpc_transport import GrpcTransport
 
-        return GrpcTransport(url, key, timeout)
+        return GrpcTransport(url, key, timeout, trust)
     if scheme in ("http", "https"):
         from lookalike.clients.rest_transport import RestTransport
 
-        return RestTransport(url, key, timeout)
-    raise InvalidInputError("the server's URL must look like grpc://HOST:8751 or http://HOST:8750")
+        return RestTransport(url, key, timeout, trust)
+    raise InvalidInputError(
+        "the server's URL must look like grpc://HOST:8751 or http://HOST:8750, or grpcs:// or https://"
+    )

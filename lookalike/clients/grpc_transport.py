@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 import grpc
 
-from lookalike.clients.transport import Relay, Transport, error_of, within_limit
-from lookalike.model.errors import LookalikeError
+from lookalike.clients.transport import Relay, Transport, Trust, error_of, within_limit
+from lookalike.model.errors import LimitExceededError, LookalikeError
 from lookalike.model.local_server import DEFAULT_GRPC_PORT
 from lookalike.model.operations import OPERATIONS, SERVICE, Answered, Asked, Operation
 from lookalike.proto.convert import ERROR_TRAILER, codecs
@@ -27,11 +27,15 @@ _OPTIONS = (
 
 
 class GrpcTransport(Transport):
-    def __init__(self, url: str, key: str | None, timeout: float | None) -> None:
+    def __init__(self, url: str, key: str | None, timeout: float | None, trust: Trust) -> None:
         super().__init__(url, timeout)
         address = urlsplit(url)
         target = address.netloc if address.port else f"{address.netloc}:{DEFAULT_GRPC_PORT}"
-        self._channel = grpc.insecure_channel(target, _OPTIONS)
+        if address.scheme == "grpcs":
+            credentials = grpc.ssl_channel_credentials(trust.authorities.encode() if trust.authorities else None)
+            self._channel = grpc.secure_channel(target, credentials, _OPTIONS)
+        else:
+            self._channel = grpc.insecure_channel(target, _OPTIONS)
         self._metadata = (("authorization", f"Bearer {key}"),) if key else ()
         self._methods: dict[str, Any] = {}
         for operation in OPERATIONS:
@@ -68,4 +72,6 @@ class GrpcTransport(Transport):
             return self._too_slow()
         if failure.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
             return self._unreachable(failure.details())
+        if failure.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:  # gRPC itself refuses a message that is too large.
+            return LimitExceededError(failure.details())
         return LookalikeError(f"{self.url} answered {failure.code().name}: {failure.details()}")

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from itertools import chain
+from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 import orjson
 import urllib3
 
-from lookalike.clients.transport import Relay, Transport, error_of, within_limit
+from lookalike.clients.transport import Relay, Transport, Trust, error_of, within_limit
 from lookalike.model.errors import LookalikeError
 from lookalike.model.json_bodies import PROBLEM_TYPE_PREFIX, to_json
 from lookalike.model.operations import Answered, Asked, Operation
@@ -17,15 +18,21 @@ _CONNECT_SECONDS = 10
 
 
 class RestTransport(Transport):
-    def __init__(self, url: str, key: str | None, timeout: float | None) -> None:
+    def __init__(self, url: str, key: str | None, timeout: float | None, trust: Trust) -> None:
         super().__init__(url, timeout)
         self._prefix = urlsplit(url).path.rstrip("/")
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        secure: dict[str, Any] = {}
+        if urlsplit(url).scheme == "https":
+            secure = {"ca_cert_data": trust.authorities}
+            if trust.fingerprint:
+                secure = {"assert_fingerprint": trust.fingerprint, "cert_reqs": "CERT_NONE"}
         self._pool = urllib3.connection_from_url(
             url,
             maxsize=_KEPT_CONNECTIONS,
             retries=False,
             timeout=urllib3.Timeout(connect=timeout or _CONNECT_SECONDS, read=timeout),
+            **secure,
         )
 
     def call(self, operation: Operation[Asked, Answered], request: Asked) -> Answered:

@@ -4,7 +4,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from lookalike.model.errors import ERRORS, LimitExceededError, LookalikeError, UnavailableError
 from lookalike.model.limits import MAX_MESSAGE_BYTES
@@ -15,6 +15,13 @@ _RESTART_SECONDS, _RETRY_SECONDS = 120, 0.5
 
 class MessageTooLargeError(LimitExceededError):
     """Found before anything is sent."""
+
+
+class Trust(NamedTuple):
+    """Whom a server's certificate must come from, or which it must be."""
+
+    authorities: str | None = None  # PEM
+    fingerprint: str | None = None
 
 
 class Transport(ABC):

@@ -33,6 +33,14 @@ class AuthenticationError(LookalikeError):
     grpc_status = "UNAUTHENTICATED"
 
 
+class PermissionDeniedError(LookalikeError):
+    """The key is right, but may not do this."""
+
+    code = "permission-denied"
+    http_status = 403
+    grpc_status = "PERMISSION_DENIED"
+
+
 class NotFoundError(LookalikeError):
     """No collection or series has that name."""
 
@@ -65,13 +73,23 @@ class UnavailableError(LookalikeError):
     grpc_status = "UNAVAILABLE"
 
 
+class OverloadedError(UnavailableError):
+    """Too much is waiting already. Nothing was changed, so try again shortly."""
+
+    code = "overloaded"
+    http_status = 429
+    grpc_status = "RESOURCE_EXHAUSTED"
+
+
 ERRORS: tuple[type[LookalikeError], ...] = (
     LookalikeError,
     InvalidInputError,
     LimitExceededError,
     AuthenticationError,
+    PermissionDeniedError,
     NotFoundError,
     AlreadyExistsError,
     ConflictError,
     UnavailableError,
+    OverloadedError,
 )

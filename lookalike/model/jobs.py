@@ -29,6 +29,11 @@ class JobInfo(Document):
     """Why it failed."""
     error_code: str | None = None
 
+    @property
+    def collections(self) -> list[str]:
+        """All that it reads."""
+        return [self.collection, self.options.get("other_collection") or self.collection]
+
 
 class NamedJob(Request):
     job: Handle

@@ -32,8 +32,8 @@ class Addresses(NamedTuple):
 class Claim(NamedTuple):
     file: BinaryIO
 
-    def announce(self, addresses: Addresses) -> None:
-        self.file.write(json.dumps(addresses._asdict()).encode())
+    def announce(self, addresses: Addresses, fingerprint: str | None) -> None:
+        self.file.write(json.dumps(addresses._asdict() | {"fingerprint": fingerprint}).encode())
 
 
 @contextmanager
@@ -52,11 +52,21 @@ def claim(directory: Path) -> Iterator[Claim]:
 
 
 def running_server(directory: Path) -> Addresses | None:
+    announced = _announced(directory)
+    return Addresses(announced["rest"], announced["grpc"]) if announced else None
+
+
+def server_fingerprint(directory: Path) -> str | None:
+    """The SHA-256 of the running server's certificate, if it has one."""
+    return _announced(directory).get("fingerprint")
+
+
+def _announced(directory: Path) -> dict[str, str]:
     try:
         with (directory / _ADDRESS_FILE).open("rb") as file:
-            return None if _try_lock(file, fcntl.LOCK_SH) else Addresses(**json.load(file))
+            return {} if _try_lock(file, fcntl.LOCK_SH) else dict(json.load(file))
     except (OSError, ValueError):
-        return None
+        return {}
 
 
 def stored_key(directory: Path) -> str | None:

@@ -9,6 +9,7 @@ from lookalike.model import (
     events,
     job_results,
     jobs,
+    keys,
     matching,
     monitors,
     profiles,
@@ -30,7 +31,7 @@ class Operation(Generic[Asked, Answered]):
     request: type[Asked]
     result: type[Answered]
     route: str  # the method and the path under /v1
-    permission: Literal["read", "write", "admin"]
+    permission: keys.Permission
     summary: str
     streamed: bool = False  # the request is a stream of messages
     slow: bool = False  # it may wait for a job, or run one
@@ -82,8 +83,8 @@ GET_JOB_RESULT = Operation(
     "Read a job's result",
     slow=True,
 )
-CANCEL_JOB = Operation("CancelJob", jobs.NamedJob, jobs.JobInfo, "POST /jobs/{job}/cancel", "write", "Stop a job")
-DELETE_JOB = Operation("DeleteJob", jobs.NamedJob, Empty, "DELETE /jobs/{job}", "write", "Remove a job and its result")
+CANCEL_JOB = Operation("CancelJob", jobs.NamedJob, jobs.JobInfo, "POST /jobs/{job}/cancel", "read", "Stop a job")
+DELETE_JOB = Operation("DeleteJob", jobs.NamedJob, Empty, "DELETE /jobs/{job}", "read", "Remove a job and its result")
 GET_VECTORS = Operation(
     "GetVectors",
     clusters.GetVectors,
@@ -170,6 +171,11 @@ LIST_WEBHOOKS = Operation("ListWebhooks", Empty, events.WebhookList, "GET /webho
 DELETE_WEBHOOK = Operation(
     "DeleteWebhook", events.NamedWebhook, Empty, "DELETE /webhooks/{webhook}", "admin", "Delete a webhook"
 )
+
+CREATE_KEY = Operation("CreateKey", keys.CreateKey, keys.KeyInfo, "POST /keys", "admin", "Make a named key")
+LIST_KEYS = Operation("ListKeys", Empty, keys.KeyList, "GET /keys", "admin", "List the named keys")
+REVOKE_KEY = Operation("RevokeKey", keys.NamedKey, keys.KeyInfo, "DELETE /keys/{name}", "admin", "Revoke a key")
+GET_OWN_KEY = Operation("GetOwnKey", Empty, keys.KeyInfo, "GET /key", "read", "Say what the caller's key may do")
 
 CREATE_COLLECTION = Operation(
     "CreateCollection",

@@ -1,81 +1,35 @@
-"""The one way in, for both transports: check the key, validate the request, run its service."""
+"""The one way in, for both transports: check the key, validate the request, run its service, and keep count."""
 
 import hmac
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from contextlib import contextmanager
+from contextvars import copy_context
 from typing import Any, Self, TypeVar
 
-from lookalike.model import operations
-from lookalike.model.base import Document
-from lookalike.model.errors import AuthenticationError, LookalikeError, UnavailableError
-from lookalike.model.operations import Operation
+from lookalike.kernels.threads import interruption
+from lookalike.model.base import Request
+from lookalike.model.errors import AuthenticationError, LookalikeError, OverloadedError, UnavailableError
+from lookalike.model.keys import KeyInfo
+from lookalike.model.limits import MAX_WAITING_REQUESTS
+from lookalike.model.tracing import request_id
+from lookalike.server.access import ADMIN, authorize, require
+from lookalike.server.calls import Call
 from lookalike.server.context import Context
-from lookalike.server.jobs.kinds import ANALYSES
-from lookalike.server.services import (
-    appending,
-    assigning,
-    classifying,
-    collections,
-    editing,
-    jobs,
-    loading,
-    matching,
-    monitoring,
-    notifying,
-    reading,
-    searching,
-)
+from lookalike.server.keyring import KEY_PREFIX
+from lookalike.server.lanes import Lane, is_overflow
+from lookalike.server.metrics import Metrics
+from lookalike.server.services.table import SERVICES
 from lookalike.storage.database import WRITERS
 
-SERVICES: dict[str, Callable[[Context, Any], Document]] = {
-    operations.CREATE_COLLECTION.name: collections.create_collection,
-    operations.LIST_COLLECTIONS.name: collections.list_collections,
-    operations.GET_COLLECTION.name: collections.get_collection,
-    operations.DROP_COLLECTION.name: collections.drop_collection,
-    operations.UPSERT.name: loading.upsert,
-    operations.LOAD.name: loading.load,
-    operations.GET_SERIES.name: reading.get_series,
-    operations.LIST_SERIES.name: reading.list_series,
-    operations.COUNT_SERIES.name: reading.count_series,
-    operations.DELETE_SERIES.name: editing.delete_series,
-    operations.UPDATE_METADATA.name: editing.update_metadata,
-    operations.SEARCH.name: searching.search,
-    operations.SEARCH_MANY.name: searching.search_many,
-    operations.APPEND.name: appending.append,
-    operations.APPEND_PARTS.name: appending.append_parts,
-    operations.ANNOTATE.name: appending.annotate,
-    operations.GET_OVERVIEW.name: reading.get_overview,
-    operations.MATCH.name: matching.match,
-    operations.CLASSIFY.name: classifying.classify,
-    operations.LIST_JOBS.name: jobs.list_jobs,
-    operations.GET_JOB.name: jobs.get_job,
-    operations.GET_JOB_RESULT.name: jobs.get_job_result,
-    operations.CANCEL_JOB.name: jobs.cancel_job,
-    operations.DELETE_JOB.name: jobs.delete_job,
-    operations.GET_VECTORS.name: assigning.get_vectors,
-    operations.ASSIGN.name: assigning.assign,
-    operations.CREATE_WATCH.name: monitoring.create_monitor,
-    operations.CREATE_LIVE_PROFILE.name: monitoring.create_monitor,
-    operations.CREATE_SKETCH.name: monitoring.create_monitor,
-    operations.LIST_MONITORS.name: monitoring.list_monitors,
-    operations.GET_MONITOR.name: monitoring.get_monitor,
-    operations.GET_MONITOR_STATE.name: monitoring.get_monitor_state,
-    operations.DELETE_MONITOR.name: monitoring.delete_monitor,
-    operations.LIST_EVENTS.name: notifying.list_events,
-    operations.CREATE_WEBHOOK.name: notifying.create_webhook,
-    operations.LIST_WEBHOOKS.name: notifying.list_webhooks,
-    operations.DELETE_WEBHOOK.name: notifying.delete_webhook,
-    **{analysis.operation.name: partial(jobs.submit, analysis) for analysis in ANALYSES.values()},
-}
-
-# Turns a result into a transport's bytes, with arrays packed or plain.
 Encoded = TypeVar("Encoded")
+# Turns a result into a transport's bytes, with arrays packed or plain.
 Encode = Callable[[Any, bool], Encoded]
 
 _START_SECONDS = 120
+_SLOW_SECONDS = 1
 # gRPC escapes a status message to up to three times its size, and refuses 8 kB.
 _LONGEST_ERROR_BYTES = 2000
 _LANE_THREADS = {"read": 32, "write": WRITERS // 2, "stream": WRITERS // 2, "job": 4, "wait": 256, "follow": 1024}
@@ -88,7 +42,12 @@ class Dispatcher:
         self._key = key.encode()
         self._context: Context | None = None
         self._opened = threading.Event()
-        self.lanes = {lane: ThreadPoolExecutor(threads, lane) for lane, threads in _LANE_THREADS.items()}
+        # A reader of events keeps its thread, so none can usefully wait for one.
+        self.lanes = {
+            lane: Lane(lane, threads, 0 if lane == "follow" else MAX_WAITING_REQUESTS)
+            for lane, threads in _LANE_THREADS.items()
+        }
+        self.metrics = Metrics(self.lanes, lambda: self._context)
 
     def __enter__(self) -> Self:
         return self
@@ -112,30 +71,96 @@ class Dispatcher:
             return False
         return True
 
-    def authenticate(self, authorization: str | None) -> None:
+    def authenticate(self, authorization: str | None) -> KeyInfo:
+        """It never waits."""
         scheme, _, key = (authorization or "").partition(" ")
-        if scheme.lower() != "bearer" or not key:
+        if scheme.lower() != "bearer" or not (key := key.strip()):
             raise AuthenticationError('a key is needed: send "Authorization: Bearer KEY", or set LOOKALIKE_API_KEY')
-        if not hmac.compare_digest(key.strip().encode(), self._key):
+        if hmac.compare_digest(key.encode(errors="replace"), self._key):
+            return ADMIN
+        if (context := self._context) is None and key.startswith(KEY_PREFIX):
+            raise _not_open()
+        if (named := context.keyring.find(key) if context else None) is None:
             raise AuthenticationError("the key is wrong")
+        if named.revoked:
+            raise AuthenticationError(f'the key "{named.name}" has been revoked')
+        return named
 
-    def call(
-        self, operation: Operation[Any, Any], documents: Iterator[dict[str, Any]], encode: Encode[Encoded]
-    ) -> Encoded:
-        """For an authenticated caller. Raises only LookalikeError."""
+    @contextmanager
+    def admitting(self, call: Call) -> Iterator[None]:
+        """Around all that a transport does for a call, so that nothing is read for a caller without the right."""
+        code = "ok"
+        try:
+            call.key = self.authenticate(call.authorization)
+            require(call.key, call.operation.permission, call.operation.name)
+            yield
+        except LookalikeError as error:
+            code = error.code
+            raise
+        finally:
+            self._record(call, code)
+
+    def run(self, call: Call, documents: Iterator[dict[str, Any]], encode: Encode[Encoded]) -> Encoded:
+        """Inside `admitting`, on a thread of the operation's lane. Raises only LookalikeError."""
+        if is_overflow():
+            raise OverloadedError("the server has too many requests of this kind waiting; try again shortly")
         if self._context is None:
             self._opened.wait(_START_SECONDS)
         if (context := self._context) is None:
-            raise UnavailableError("the server is starting or stopping; try again when /readyz answers")
+            raise _not_open()
+        return copy_context().run(self._serve, context, call, documents, encode)
+
+    def step(self, call: Call, documents: Iterator[dict[str, Any]]) -> Any:
+        """Admit and run a call on this thread, and give its result as it is."""
+        with self.admitting(call):
+            return self.run(call, documents, lambda result, _: result)
+
+    def _serve(
+        self, context: Context, call: Call, documents: Iterator[dict[str, Any]], encode: Encode[Encoded]
+    ) -> Encoded:
+        operation, key = call.operation, call.key
+        assert key is not None
+        request_id.set(call.id)
+        writes = operation.permission != "read"
+
+        def checked(document: dict[str, Any]) -> Request:
+            request: Request = operation.request.parse(document)
+            authorize(context.database, key, operation, request)
+            if writes:
+                context.index_room.take(request)
+            return request
+
         try:
-            requests = map(operation.request.parse, documents)
-            request = requests if operation.streamed else next(requests)
-            result = SERVICES[operation.name](context, request)
-            return encode(result, not operation.streamed and vars(request).get("packed", False))
+            call.check_wanted()
+            context = context if key is ADMIN else context._replace(caller=key)
+            if not writes:
+                interruption.set(call.check_wanted)
+                request = checked(next(documents))
+                return encode(SERVICES[operation.name](context, request), vars(request).get("packed", False))
+            with context.index_room.taking():
+                requests = map(checked, documents)
+                return encode(
+                    SERVICES[operation.name](context, requests if operation.streamed else next(requests)), False
+                )
         except LookalikeError as error:
             if len(message := str(error).encode(errors="replace")) > _LONGEST_ERROR_BYTES:
                 raise type(error)(message[:_LONGEST_ERROR_BYTES].decode(errors="ignore") + "...") from None
             raise
+        except MemoryError:
+            logger.exception("%s ran out of memory", operation.name)
+            raise OverloadedError("the server is out of memory; try again shortly, or ask for less") from None
         except Exception:
             logger.exception("%s failed", operation.name)
-            raise LookalikeError("the server failed unexpectedly; its log has the details") from None
+            raise LookalikeError(f"the server failed unexpectedly; its log has the details, under {call.id}") from None
+
+    def _record(self, call: Call, code: str) -> None:
+        operation, seconds = call.operation, time.perf_counter() - call.began
+        self.metrics.record(operation.name, call.transport, code, seconds)
+        notable = code != "ok" or operation.permission == "admin" or (seconds > _SLOW_SECONDS and not operation.slow)
+        if logger.isEnabledFor(level := logging.INFO if notable else logging.DEBUG):
+            fields = {"request_id": call.id, "transport": call.transport, "key": call.key and call.key.name}
+            logger.log(level, operation.name, extra={"fields": fields | {"code": code, "ms": round(1000 * seconds, 2)}})
+
+
+def _not_open() -> UnavailableError:
+    return UnavailableError("the server is starting or stopping; try again when /readyz answers")

@@ -98,6 +98,15 @@ class Replicas:
                 return
         self._wake.set()
 
+    def index_bytes(self) -> int:
+        replicas = [replica for each in self._by_name.copy().values() for replica in each.in_use()]
+        return sum(index.bytes for replica in replicas if (index := replica.describe()))
+
+    def forget(self, name: str) -> None:
+        """The collection has been dropped."""
+        with self._lock:
+            self._by_name.pop(name, None)
+
     def _look_up(self, name: str) -> Indexes:
         return self.of(self._database.read(lambda connection: find_collection(connection, name)))
 

@@ -1,6 +1,7 @@
 """Starting and stopping a whole server."""
 
 import ipaddress
+import logging
 import os
 import secrets
 import socket
@@ -30,13 +31,18 @@ from lookalike.server.context import Context
 from lookalike.server.dispatch import Dispatcher
 from lookalike.server.grpc.listener import serve_grpc
 from lookalike.server.jobs.worker import Worker
+from lookalike.server.keyring import Keyring
 from lookalike.server.live.followers import Followers
 from lookalike.server.live.webhooks import Allowed, Webhooks
+from lookalike.server.memory import IndexRoom, index_limit
 from lookalike.server.replicas import Replicas
 from lookalike.server.rest.listener import serve_rest
+from lookalike.server.tls import Tls
 from lookalike.storage.cluster import PrivateCluster, reaching
 from lookalike.storage.database import Database
 from lookalike.storage.notices import Notices
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,9 @@ class Settings:
     grpc_port: int = DEFAULT_GRPC_PORT
     jobs: int = DEFAULT_JOBS  # how many run at once; 0 leaves them to other processes
     allow_webhook: Sequence[str] = ()
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    index_limit: int | None = None  # in bytes
 
 
 class Server(NamedTuple):
@@ -60,7 +69,7 @@ class Server(NamedTuple):
 @contextmanager
 def running(settings: Settings) -> Iterator[Server]:
     """A server that is ready on entry. Its ports open earlier, so that /healthz answers during a long start."""
-    allowed_webhooks = Allowed(settings.allow_webhook)
+    allowed_webhooks, tls = Allowed(settings.allow_webhook), Tls.checked(settings.tls_cert, settings.tls_key)
     with ExitStack() as stack:
         try:
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -76,13 +85,18 @@ def running(settings: Settings) -> Iterator[Server]:
         dispatcher = stack.enter_context(Dispatcher(key))
         listener = stack.enter_context(_listen(settings.host, settings.port))
         host, port = listener.getsockname()[:2]
-        stack.enter_context(serve_rest(dispatcher, listener))
-        rpc = stack.enter_context(serve_grpc(dispatcher, _authority(host, settings.grpc_port)))
+        stack.enter_context(serve_rest(dispatcher, listener, tls))
+        rpc = stack.enter_context(serve_grpc(dispatcher, _authority(host, settings.grpc_port), tls))
         stack.callback(dispatcher.open, None)
+        if not tls and not ipaddress.ip_address(host).is_loopback:
+            logger.warning("Keys and data travel unencrypted beyond this machine; give --tls-cert and --tls-key")
         if ipaddress.ip_address(host).is_unspecified:
             host = "::1" if ":" in host else DEFAULT_HOST
-        addresses = Addresses(f"http://{_authority(host, port)}", f"grpc://{_authority(host, rpc.port)}")
-        claimed.announce(addresses)
+        secure = "s" * bool(tls)
+        addresses = Addresses(
+            f"http{secure}://{_authority(host, port)}", f"grpc{secure}://{_authority(host, rpc.port)}"
+        )
+        claimed.announce(addresses, tls.fingerprint() if tls else None)
 
         url = settings.database_url or backend.enter_context(PrivateCluster(settings.data_dir / "postgres")).url
         database = backend.enter_context(Database(url))
@@ -98,7 +112,9 @@ def running(settings: Settings) -> Iterator[Server]:
         followers = backend.enter_context(Followers(database))
         stack.callback(followers.stop)
         webhooks = backend.enter_context(Webhooks(database, notices, allowed_webhooks))
-        context = Context(database, replicas, notices, followers, webhooks, worker)
+        keyring = backend.enter_context(Keyring(database, notices))
+        room = IndexRoom(replicas, settings.index_limit or index_limit())
+        context = Context(database, replicas, notices, followers, webhooks, keyring, room, worker)
         dispatcher.open(context)
         rpc.mark_ready()
         yield Server(addresses, key, context)

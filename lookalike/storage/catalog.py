@@ -51,7 +51,7 @@ def list_collections(connection: Connection) -> list[CollectionRow]:
 
 def find_collection(connection: Connection, name: str, *, lock: bool = False) -> CollectionRow:
     """With `lock`, wait for the collection's other writers, and keep them out until the transaction ends."""
-    statement = f"SELECT {_COLUMNS} FROM lookalike_collections WHERE name = %s {'FOR UPDATE' if lock else ''}"
+    statement = f"SELECT {_COLUMNS} FROM lookalike_collections WHERE name = %s {'FOR NO KEY UPDATE' if lock else ''}"
     for row in prepared(connection, statement, (name,)):
         return _parse(row)
     raise no_such_collection(name)

@@ -47,15 +47,23 @@ def read_log(connection: Connection) -> Log:
 
 
 def events_after(
-    connection: Connection, cursor: int, latest: int, collection: int | None, monitor: str | None, limit: int
+    connection: Connection,
+    cursor: int,
+    latest: int,
+    collection: int | None,
+    monitor: str | None,
+    limit: int,
+    scope: Sequence[str] = (),
 ) -> EventPage:
     """Up to `latest`, which was read before. Every event up to there had committed by then."""
     chosen = {name: value for name, value in (("collection", collection), ("monitor", monitor)) if value is not None}
     statement = f"""
         SELECT cursor, monitor, extract(epoch FROM raised)::float8, details FROM lookalike_events
-        WHERE cursor > %s AND cursor <= %s {"".join(f" AND {name} = %s" for name in chosen)} ORDER BY cursor LIMIT %s
+        WHERE cursor > %s AND cursor <= %s {"".join(f" AND {name} = %s" for name in chosen)}
+        {"AND collection = ANY(ARRAY(SELECT id FROM lookalike_collections WHERE name = ANY(%s::text[])))" * bool(scope)}
+        ORDER BY cursor LIMIT %s
     """
-    rows = prepared(connection, statement, (cursor, latest, *chosen.values(), limit + 1))
+    rows = prepared(connection, statement, (cursor, latest, *chosen.values(), *[list(scope)] * bool(scope), limit + 1))
     events = [
         Event(cursor=number, monitor=owner, raised=raised, **orjson.loads(details))
         for number, owner, raised, details in rows[:limit]

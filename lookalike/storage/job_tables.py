@@ -40,6 +40,7 @@ jobs = Table(
     Column("error_code", Text),
     Column("error", Text),
     Column("result", LargeBinary),  # a JobResult message; partial unless the job has succeeded
+    Column("owner", Text),  # the name of the key that submitted it
     Index("lookalike_jobs_by_collection", "collection", "number"),
     Index("lookalike_jobs_by_end", "finished"),
 )

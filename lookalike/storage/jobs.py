@@ -40,7 +40,7 @@ def add_job(connection: Connection, collection: CollectionRow, **columns: Any) -
         raise no_such_collection(collection.settings.name) from None
 
 
-def find_job(connection: Connection, job: str, column: Literal["wanted", "result", "request"]) -> tuple[JobInfo, Any]:
+def find_job(connection: Connection, job: str, column: Literal["wanted", "result", "owner"]) -> tuple[JobInfo, Any]:
     """And one more of its columns."""
     for *row, value in prepared(connection, f"SELECT {_INFO}, {column} FROM lookalike_jobs job WHERE id = %s", (job,)):
         return _parse(row), value
@@ -58,19 +58,23 @@ def find_attachment(connection: Connection, job: str, name: str) -> Arrays | Non
     return next((unpack_arrays(data) for (data,) in prepared(connection, statement, (job, name))), None)
 
 
-def list_jobs(connection: Connection, request: ListJobs, collection: int | None) -> list[JobInfo]:
+def list_jobs(connection: Connection, request: ListJobs, collection: int | None, scope: list[str]) -> list[JobInfo]:
     """One more than the limit, if there is one."""
     statement = f"""
         SELECT {_INFO} FROM lookalike_jobs job
         WHERE (%(in)s::integer IS NULL OR collection = %(in)s) AND (%(state)s::text IS NULL OR state = %(state)s)
         AND (%(cursor)s::text IS NULL OR number < (SELECT number FROM lookalike_jobs WHERE id = %(cursor)s))
+        AND (cardinality(%(scope)s::text[]) = 0 OR %(scope)s::text[] @> array_remove(
+            ARRAY[{_COLUMNS["collection"]}::text, options::json ->> 'other_collection'], NULL
+        ))
         ORDER BY number DESC LIMIT %(limit)s + 1
     """
-    return [_parse(row) for row in connection.execute(statement, vars(request) | {"in": collection})]
+    return [_parse(row) for row in connection.execute(statement, vars(request) | {"in": collection, "scope": scope})]
 
 
-def count_unfinished(connection: Connection) -> int:
-    return int(prepared(connection, "SELECT count(*) FROM lookalike_jobs WHERE finished IS NULL")[0][0])
+def count_unfinished(connection: Connection) -> dict[str, int]:
+    statement = "SELECT state, count(*) FROM lookalike_jobs WHERE finished IS NULL GROUP BY state"
+    return {"queued": 0, "running": 0} | dict(prepared(connection, statement))
 
 
 def cancel_job(connection: Connection, job: str) -> None:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from lookalike.model.operations import FOLLOW_EVENTS, OPERATIONS, SERVICE
 from lookalike.proto import lookalike_pb2
 from lookalike.proto.convert import SERVICE_DESCRIPTOR
-from lookalike.server.dispatch import SERVICES
+from lookalike.server.services.table import SERVICES
 
 
 def models_in(annotation):

@@ -10,7 +10,7 @@ from procrastinate.schema import SchemaManager
 
 from lookalike import UnavailableError
 from lookalike.migrations import VERSION_TABLE
-from lookalike.storage import job_tables, live_tables, tables
+from lookalike.storage import api_keys, job_tables, live_tables, tables
 from lookalike.storage.database import Database
 
 
@@ -35,7 +35,7 @@ def test_the_migrations_produce_the_declared_schema(new_database):
     engine = sqlalchemy.create_engine("postgresql+psycopg://", creator=lambda: psycopg.connect(url))
     with engine.connect() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE, "include_name": is_ours})
-        assert job_tables.jobs.metadata is live_tables.events.metadata is tables.schema
+        assert api_keys.keys.metadata is job_tables.jobs.metadata is live_tables.events.metadata is tables.schema
         assert compare_metadata(context, tables.schema) == []
     engine.dispose()
 

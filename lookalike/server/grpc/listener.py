@@ -13,8 +13,10 @@ from lookalike.model.errors import InvalidInputError, LookalikeError, Unavailabl
 from lookalike.model.limits import MAX_IDLE_SECONDS, MAX_MESSAGE_BYTES
 from lookalike.model.operations import FOLLOW_EVENTS, OPERATIONS, SERVICE, Operation
 from lookalike.proto.convert import ERROR_TRAILER, codecs
+from lookalike.server.calls import Call
 from lookalike.server.dispatch import Dispatcher
 from lookalike.server.live.readers import Reader
+from lookalike.server.tls import Tls
 
 _GRACE_SECONDS = 5
 _OPTIONS = (
@@ -30,7 +32,7 @@ class Listening(NamedTuple):
 
 
 @contextmanager
-def serve_grpc(dispatcher: Dispatcher, address: str) -> Iterator[Listening]:
+def serve_grpc(dispatcher: Dispatcher, address: str, tls: Tls | None) -> Iterator[Listening]:
     server = grpc.server(dispatcher.lanes["read"], options=_OPTIONS)
     handlers = {operation.name: _handler(dispatcher, operation) for operation in OPERATIONS}
     handlers[FOLLOW_EVENTS.name] = _event_stream(dispatcher)
@@ -46,7 +48,11 @@ def serve_grpc(dispatcher: Dispatcher, address: str) -> Iterator[Listening]:
 
     report(health_pb2.HealthCheckResponse.NOT_SERVING)
     try:
-        port = server.add_insecure_port(address)
+        if tls:
+            credentials = grpc.ssl_server_credentials([(tls.key.read_bytes(), tls.certificate.read_bytes())])
+            port = server.add_secure_port(address, credentials)
+        else:
+            port = server.add_insecure_port(address)
     except RuntimeError:
         raise UnavailableError(f"cannot listen for gRPC on {address}; choose another --grpc-port") from None
     server.start()
@@ -62,13 +68,14 @@ def _handler(dispatcher: Dispatcher, operation: Operation[Any, Any]) -> "grpc.Rp
 
     # Messages arrive as bytes, so that none is parsed before the key is checked.
     def handle(received: Any, context: grpc.ServicerContext) -> bytes:
+        call = _call_of(operation, context)
         try:
-            dispatcher.authenticate(_authorization(context))
-            messages = _patiently(received, context) if operation.streamed else [received]
-            documents = (request_codec.decode(message, strict=True) for message in messages)
-            return dispatcher.call(operation, documents, result_codec.encode)
+            with dispatcher.admitting(call):
+                messages = _patiently(received, context) if operation.streamed else [received]
+                documents = (request_codec.decode(message, strict=True) for message in messages)
+                return dispatcher.run(call, documents, result_codec.encode)
         except LookalikeError as error:
-            _abort(context, error)
+            _abort(context, call, error)
 
     handle.experimental_thread_pool = dispatcher.lanes[operation.lane]  # type: ignore[attr-defined]
     kind = grpc.stream_unary_rpc_method_handler if operation.streamed else grpc.unary_unary_rpc_method_handler
@@ -79,10 +86,11 @@ def _event_stream(dispatcher: Dispatcher) -> "grpc.RpcMethodHandler[Any, bytes]"
     request_codec, event_codec = codecs(FOLLOW_EVENTS.name)
 
     def handle(received: bytes, context: grpc.ServicerContext) -> Iterator[bytes]:
+        call = _call_of(FOLLOW_EVENTS, context)
         try:
-            dispatcher.authenticate(authorization := _authorization(context))
-            reader = Reader(dispatcher, authorization, request_codec.decode(received, strict=True))
-            page = reader.next_page()
+            with dispatcher.admitting(call):
+                reader = Reader(dispatcher, call, request_codec.decode(received, strict=True))
+                page = reader.next_page()
             context.send_initial_metadata(
                 (("lookalike-cursor", str(page.events[0].cursor - 1 if page.events else page.cursor)),)
             )
@@ -90,18 +98,19 @@ def _event_stream(dispatcher: Dispatcher) -> "grpc.RpcMethodHandler[Any, bytes]"
                 yield from (event_codec.encode(event, False) for event in page.events)
                 page = reader.next_page()
         except LookalikeError as error:
-            _abort(context, error)
+            _abort(context, call, error)
 
     handle.experimental_thread_pool = dispatcher.lanes["follow"]  # type: ignore[attr-defined]
     return grpc.unary_stream_rpc_method_handler(handle)
 
 
-def _authorization(context: grpc.ServicerContext) -> str:
-    return str(dict(context.invocation_metadata()).get("authorization", ""))
+def _call_of(operation: Operation[Any, Any], context: grpc.ServicerContext) -> Call:
+    metadata: dict[str, Any] = dict(context.invocation_metadata())
+    return Call(operation, "grpc", metadata.get("authorization"), metadata.get("x-request-id"), context.is_active)
 
 
-def _abort(context: grpc.ServicerContext, error: LookalikeError) -> NoReturn:
-    context.set_trailing_metadata(((ERROR_TRAILER, error.code),))
+def _abort(context: grpc.ServicerContext, call: Call, error: LookalikeError) -> NoReturn:
+    context.set_trailing_metadata(((ERROR_TRAILER, error.code), ("x-request-id", call.id)))
     context.abort(grpc.StatusCode[error.grpc_status], str(error))
 
 

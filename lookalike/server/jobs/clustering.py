@@ -105,6 +105,8 @@ class Cluster(OfWholeSeries[clusters.FindClusters]):
             names = np.frombuffer(orjson.dumps({"ids": list(labels), "names": found.vector_names}), np.uint8)
             self.attachments["vectors"] = {"names": names, "values": found.vectors[found.labels >= 0]}
         normalize = self.collection.settings.normalize if request.normalize is None else request.normalize
+        if request.method == "features":  # Level and spread are among them.
+            normalize = bool(request.normalize)
         self._result = clusters.Clusters(
             collection=request.collection,
             channels=self.chosen.channels,

@@ -10,19 +10,19 @@ from starlette.responses import StreamingResponse
 from lookalike.model.errors import LookalikeError
 from lookalike.model.events import EventPage
 from lookalike.model.json_bodies import to_json
+from lookalike.server.calls import Call
 from lookalike.server.dispatch import Dispatcher
 from lookalike.server.live.readers import Reader
 
 _HEADERS = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 
 
-async def stream_events(dispatcher: Dispatcher, request: Request) -> StreamingResponse:
+async def stream_events(dispatcher: Dispatcher, call: Call, request: Request) -> StreamingResponse:
     """Raises LookalikeError before the stream begins. A later one ends it, and the reader meets it on return."""
-    dispatcher.authenticate(authorization := request.headers.get("authorization"))
     fields = dict(request.query_params)
     if resumed := request.headers.get("last-event-id"):
         fields["cursor"] = resumed
-    reader = Reader(dispatcher, authorization, fields)
+    reader = Reader(dispatcher, call, fields)
 
     async def next_page() -> EventPage:
         return await asyncio.get_running_loop().run_in_executor(dispatcher.lanes["follow"], reader.next_page)

@@ -9,15 +9,18 @@ import uvicorn
 
 from lookalike.server.dispatch import Dispatcher
 from lookalike.server.rest.app import create_app
+from lookalike.server.tls import Tls
 
 _GRACE_SECONDS = 5
 _KEEP_ALIVE_SECONDS = 75
 
 
 @contextmanager
-def serve_rest(dispatcher: Dispatcher, listener: socket.socket) -> Iterator[None]:
+def serve_rest(dispatcher: Dispatcher, listener: socket.socket, tls: Tls | None) -> Iterator[None]:
     config = uvicorn.Config(
         create_app(dispatcher),
+        ssl_certfile=tls.certificate if tls else None,
+        ssl_keyfile=tls.key if tls else None,
         ws="none",
         lifespan="off",
         log_config=None,

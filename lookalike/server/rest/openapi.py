@@ -45,6 +45,7 @@ _EXAMPLES: dict[str, Any] = {
     "Match": {"query": [0, 1, 2], "k": 3},
     "Classify": {"query": [0, 1, 2, 0], "k": 3},
     "Search": {"query": [0, 1, 2, 0], "k": 3},
+    "CreateKey": {"name": "ward-3", "permission": "read", "collections": ["shapes"]},
     "CancelJob": {},
     "Assign": {"series": [{"values": [0, 2, 3, 0]}]},
     "FindProfile": {"id": "lead", "window": 3},

@@ -48,8 +48,10 @@ def reindex(context: Context, request: Reindex) -> CollectionInfo:
 
 
 def list_collections(context: Context, request: Empty) -> CollectionList:
-    collections = context.database.read(catalog.list_collections)
-    return CollectionList(collections=[_describe(context, collection) for collection in collections])
+    found = context.database.read(catalog.list_collections)
+    return CollectionList(
+        collections=[_describe(context, each) for each in found if context.caller.covers(each.settings.name)]
+    )
 
 
 def get_collection(context: Context, request: InCollection) -> CollectionInfo:
@@ -60,6 +62,7 @@ def get_collection(context: Context, request: InCollection) -> CollectionInfo:
 def drop_collection(context: Context, request: InCollection) -> Empty:
     with context.database.transaction() as connection:
         catalog.drop_collection(connection, request.collection)
+    context.replicas.forget(request.collection)
     return Empty()
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from lookalike.mining.execution import Run
 from lookalike.model.base import Empty, InCollection, new_handle
-from lookalike.model.errors import LimitExceededError, UnavailableError
+from lookalike.model.errors import OverloadedError, UnavailableError
 from lookalike.model.findings import Curves
 from lookalike.model.job_results import JobResult
 from lookalike.model.jobs import GetJob, GetJobResult, JobInfo, JobList, ListJobs, NamedJob
@@ -44,6 +44,7 @@ def submit(kind: type[Analysis[Any]], context: Context, request: InCollection) -
     job = new_handle()
     columns = {
         "id": job,
+        "owner": context.caller.name,
         "kind": kind.operation.kind,
         "request": to_json(request, packed=True).decode(),
         "options": to_json(shown, packed=False).decode(),
@@ -58,8 +59,8 @@ def submit(kind: type[Analysis[Any]], context: Context, request: InCollection) -
             jobs.attach(connection, job, analysis.attachments)
             return added
     with database.transaction() as connection:
-        if jobs.count_unfinished(connection) >= MAX_QUEUED_JOBS:
-            raise LimitExceededError(f"{MAX_QUEUED_JOBS} jobs are waiting already; let some end, or cancel them")
+        if jobs.count_unfinished(connection)["queued"] >= MAX_QUEUED_JOBS:
+            raise OverloadedError(f"{MAX_QUEUED_JOBS} jobs are waiting already; let some end, or cancel them")
         ticket = enqueue(connection, job)
         return jobs.add_job(connection, analysis.collection, **columns, state="queued", ticket=ticket.number)
 
@@ -90,7 +91,7 @@ def _whole_result(context: Context, request: GetJobResult) -> JobResult:
 def list_jobs(context: Context, request: ListJobs) -> JobList:
     def read(connection: Connection) -> list[JobInfo]:
         collection = find_collection(connection, request.collection).id if request.collection else None
-        return jobs.list_jobs(connection, request, collection)
+        return jobs.list_jobs(connection, request, collection, context.caller.collections)
 
     found = context.database.read(read)
     return JobList(jobs=found[: request.limit], cursor=found[-2].id if len(found) > request.limit else None)

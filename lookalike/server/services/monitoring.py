@@ -80,7 +80,9 @@ def list_monitors(context: Context, request: ListMonitors) -> MonitorList:
         rows = {row.id: row for row in monitors.monitor_rows(connection)}
         return [_describe(context, each, rows[each.id]) for each in monitors.definitions(connection, collection)]
 
-    return MonitorList(monitors=context.database.read_snapshot(read))
+    return MonitorList(
+        monitors=[each for each in context.database.read_snapshot(read) if context.caller.covers(each.collection)]
+    )
 
 
 def get_monitor(context: Context, request: NamedMonitor) -> MonitorInfo:

@@ -26,7 +26,9 @@ def list_events(context: Context, request: ListEvents) -> EventPage:
     def read(connection: Connection, cursor: int | None) -> EventPage:
         log = events.read_log(connection)
         cursor = _checked(cursor, log, log.latest if request.only_new else log.trimmed)
-        return events.events_after(connection, cursor, log.latest, collection, request.monitor, request.limit)
+        return events.events_after(
+            connection, cursor, log.latest, collection, request.monitor, request.limit, context.caller.collections
+        )
 
     def followed(connection: Connection) -> list[monitors.MonitorRow]:
         ids = [request.monitor] if request.monitor else monitors.monitor_ids(connection, collection)
