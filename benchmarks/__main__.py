@@ -19,6 +19,8 @@ _SUITES = {
     "cluster": "clustering",
     "cluster-quality": "cluster_quality",
     "sketches": "sketches",
+    "representations": "representations",
+    "tightness": "tightness",
     "accuracy": "accuracy",
 }
 

@@ -21,7 +21,19 @@ from lookalike.storage.programs import find_programs
 
 ROUNDS = 5
 SPEED_HEADINGS = ("Work", "Lookalike", "Beside", "Ratio", "Target")
-_LIBRARIES = ("numpy", "numba", "scipy", "faiss-cpu", "stumpy", "wildboar", "dtaidistance", "daisy-exact-search")
+_LIBRARIES = (
+    "numpy",
+    "numba",
+    "scipy",
+    "faiss-cpu",
+    "stumpy",
+    "wildboar",
+    "dtaidistance",
+    "daisy-exact-search",
+    "pyscamp",
+    "tslearn",
+    "pyarrow",
+)
 # Long enough for a library's idle threads to stop spinning.
 _SETTLE_SECONDS = 0.3
 

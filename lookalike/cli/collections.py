@@ -1,5 +1,6 @@
 """`lookalike collections`."""
 
+import time
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -18,7 +19,7 @@ Representation = Annotated[
 Dimensions = Annotated[int | None, typer.Option(help="The coordinates kept for each series.")]
 Tree = Annotated[str | None, typer.Option(help="packed or rstar.")]
 
-app = typer.Typer(help="List, create, show or drop collections.")
+app = typer.Typer(help="List, create, show, reindex or drop collections.")
 
 
 @app.callback(invoke_without_command=True)
@@ -101,6 +102,27 @@ def show(
 
 
 @app.command()
+def reindex(
+    name: CollectionName,
+    representation: Representation = None,
+    dimensions: Dimensions = None,
+    tree: Tree = None,
+    wait: Annotated[bool, typer.Option("--wait", help="Return once this server has built the new trees.")] = False,
+    as_json: AsJson = False,
+    url: Url = None,
+    api_key: ApiKey = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Switch a collection's representation or tree. It keeps answering meanwhile."""
+    collection = lookalike.connect(url, api_key, data_dir=data_dir).collection(name)
+    info = collection.reindex(representation, dimensions=dimensions, tree=tree)
+    while wait and info.index and info.index.merging:
+        time.sleep(0.1)
+        info = collection.info()
+    print_json(info) if as_json else _print_collections([info])
+
+
+@app.command()
 def drop(
     name: CollectionName,
     as_json: AsJson = False,
@@ -121,8 +143,14 @@ def _print_collections(collections: list["CollectionInfo"]) -> None:
             info.length or "any",
             ", ".join(info.channels) or (1 if info.length else "any"),
             ("detrended, " if info.detrend else "") + ("normalised" if info.normalize else "raw"),
-            f"{info.index.representation or 'codes'}, {info.index.bytes / 1e6:.1f} MB" if info.index else "",
+            _describe_index(info),
         )
         for info in collections
     )
     print_table(("name", "series", "length", "channels", "compared", "index"), rows)
+
+
+def _describe_index(info: "CollectionInfo") -> str:
+    if not (index := info.index):
+        return ""
+    return f"{index.representation or 'codes'}, {index.bytes / 1e6:.1f} MB" + ", building" * index.merging

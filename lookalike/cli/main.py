@@ -16,6 +16,7 @@ from lookalike.cli import (
     match,
     monitors,
     profiles,
+    representations,
     search,
     series,
     serve,
@@ -37,6 +38,9 @@ app.command()(ingest.ingest)
 app.command()(search.search)
 app.command()(match.match)
 app.command()(match.classify)
+app.command()(representations.passing)
+for command in representations.COMMANDS:
+    app.command(rich_help_panel="Representations")(command)
 for command in profiles.COMMANDS:
     app.command(rich_help_panel="Inside long series")(command)
 for command in clusters.COMMANDS:

@@ -1,5 +1,6 @@
 """`lookalike search`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,6 +23,7 @@ def search(
     metric: searching.Metric = None,
     band: searching.Band = None,
     align: searching.Align = False,
+    weights: Annotated[Path | None, typer.Option(help="A file with a weight for each sample, from 0 up.")] = None,
     filter: Filter = None,
     group_by: searching.GroupBy = None,
     per_group: searching.PerGroup = None,
@@ -36,6 +38,10 @@ def search(
 ) -> None:
     """Find the whole series nearest to a query, exactly."""
     options = searching.search_options(locals())
+    if weights:
+        from lookalike.formats.numbers import read_numbers
+
+        options["weights"] = read_numbers(weights)
     source = lookalike.connect(url, api_key, data_dir=data_dir).collection(collection)
     if many and query:
         queries, _ = options.pop("query"), options.pop("id")

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
+from lookalike.clients.base import Json
 from lookalike.clients.clustering import ClusterJob
 from lookalike.clients.collection import Collection
 from lookalike.clients.events import read_events
 from lookalike.clients.jobs import Job
 from lookalike.clients.monitors import KINDS
+from lookalike.clients.representing import Representing
 from lookalike.clients.transport import Transport
 from lookalike.model import operations
 from lookalike.model.collections import CollectionInfo
@@ -17,9 +19,10 @@ from lookalike.model.jobs import JobInfo
 from lookalike.model.keys import KeyInfo
 from lookalike.model.limits import MAX_JOBS_LISTED
 from lookalike.model.monitors import MonitorInfo
+from lookalike.model.operations import Answered, Asked, Operation
 
 
-class Client:
+class Client(Representing):
     """A connection to a server, from `lookalike.connect`. Threads may share it."""
 
     def __init__(self, transport: Transport) -> None:
@@ -37,6 +40,9 @@ class Client:
     def close(self) -> None:
         self._transport.closed = True
         self._transport.close()
+
+    def _ask(self, operation: Operation[Asked, Answered], arguments: Json) -> Answered:
+        return self._transport.ask(operation, arguments)
 
     def create_collection(
         self,
@@ -58,8 +64,10 @@ class Client:
             channels: Their number or their names.
             normalize: False compares raw values, not each channel at mean 0 and deviation 1.
             detrend: Remove each channel's straight line before comparing.
-            representation: `auto`, `dft`, `paa`, `sax` or `svd`. It changes the speed, never the answer.
+            representation: `auto`, `svd`, `dft`, `dct`, `haar`, `chebyshev`, `paa`, `pla`, `sax`, `apca` or
+                `dft-best`: it changes the speed, never the answer. `boxes` is for paths in raw coordinates.
             dimensions: The coordinates kept for each series.
+            tree: `packed`, or `rstar` for the `rtree` package's R*-tree.
             max_gap: A jump in timestamps of more than this many usual steps is a gap.
             exist_ok: Accept a collection that exists already, if its settings are these.
         """

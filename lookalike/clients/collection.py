@@ -12,6 +12,7 @@ from lookalike.clients.clustering import Clustering
 from lookalike.clients.monitors import Monitoring
 from lookalike.clients.parts import PART_BYTES, as_ids, in_pieces, load_parts
 from lookalike.clients.profiling import Profiling
+from lookalike.clients.representing import Indexing
 from lookalike.clients.transport import MessageTooLargeError, request_of
 from lookalike.model import operations
 from lookalike.model.arrays import as_array
@@ -30,7 +31,7 @@ Annotations = Sequence[Json | Annotation]
 _QUERIES_A_REQUEST = 256
 
 
-class Collection(Profiling, Clustering, Monitoring):
+class Collection(Indexing, Profiling, Clustering, Monitoring):
     """From `Client.collection` or `Client.create_collection`. Arguments left as None take the server's defaults."""
 
     def info(self) -> CollectionInfo:
@@ -176,6 +177,7 @@ class Collection(Profiling, Clustering, Monitoring):
         metric: str | None = None,
         band: int | None = None,
         align: bool | None = None,
+        weights: ArrayLike | None = None,
         filter: Json | None = None,
         group_by: str | None = None,
         per_group: int | None = None,
@@ -193,6 +195,7 @@ class Collection(Profiling, Clustering, Monitoring):
             metric: `euclidean` or `dtw`.
             band: How many samples DTW may warp by: a tenth of the query's length by default.
             align: The query is longer than the series, and each is compared with its best window.
+            weights: How much each sample counts, from 0 up: (length) or (length, channels).
             filter: Such as `{"label": "V", "age": {"$gte": 60}}`.
             group_by: Keep only the best `per_group` for each value of this metadata field.
             exclude_same: Leave out the series that share the stored query's value of this field.
@@ -211,6 +214,7 @@ class Collection(Profiling, Clustering, Monitoring):
         metric: str | None = None,
         band: int | None = None,
         align: bool | None = None,
+        weights: ArrayLike | None = None,
         filter: Json | None = None,
         group_by: str | None = None,
         per_group: int | None = None,

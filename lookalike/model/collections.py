@@ -107,6 +107,8 @@ class IndexInfo(Document):
     bytes: int = 0
     representation: str | None = None
     """That of the largest segment, once there is a tree."""
+    tree: str | None = None
+    """That segment's: `packed`, `rstar` or `vantage-point`."""
     merging: bool = False
     """Trees are still being built. Searches are exact meanwhile, but slower."""
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 from lookalike.model import (
+    advice,
     clusters,
     collections,
     events,
@@ -12,8 +13,10 @@ from lookalike.model import (
     keys,
     matching,
     monitors,
+    paths,
     profiles,
     recordings,
+    representing,
     search,
     series,
 )
@@ -255,6 +258,54 @@ UPDATE_METADATA = Operation(
     "PATCH /collections/{collection}/series",
     "write",
     "Change metadata, and leave values as they are",
+)
+REINDEX = Operation(
+    "Reindex",
+    collections.Reindex,
+    collections.CollectionInfo,
+    "PATCH /collections/{collection}",
+    "admin",
+    "Switch a collection's representation or tree, while it keeps answering",
+)
+ADVISE = Operation(
+    "Advise",
+    advice.Advise,
+    advice.Advice,
+    "POST /collections/{collection}/advise",
+    "read",
+    "Compare representations on a sample of a collection",
+)
+REPRESENT = Operation(
+    "Represent",
+    representing.Represent,
+    representing.Represented,
+    "POST /represent",
+    "read",
+    "Show one series under a representation",
+)
+SAX_WORDS = Operation(
+    "FindWords",
+    representing.FindWords,
+    representing.Words,
+    "POST /represent/words",
+    "read",
+    "List the SAX words of a sliding window",
+)
+SEGMENTS = Operation(
+    "FindSegments",
+    representing.FindSegments,
+    representing.Segments,
+    "POST /represent/segments",
+    "read",
+    "Cut a series into straight lines",
+)
+PASSING_THROUGH = Operation(
+    "FindPassing",
+    paths.FindPassing,
+    paths.Passing,
+    "POST /collections/{collection}/passing",
+    "read",
+    "Find the paths that pass through a box in a period",
 )
 SEARCH = Operation(
     "Search",

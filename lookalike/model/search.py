@@ -64,6 +64,17 @@ class SearchOptions(Reading):
         return self
 
 
+class Weighted(SearchOptions):
+    weights: Array | None = None
+    """How much each sample's squared difference counts, from 0 up: (length) or (length, channels)."""
+
+    @model_validator(mode="after")
+    def _unwarped(self) -> Self:
+        if self.weights is not None and self.metric != "euclidean":
+            raise ValueError("weights are for Euclidean distance")
+        return self
+
+
 class OneQuery(SearchOptions):
     query: Array | None = None
     """(length) or (length, channels)."""
@@ -77,12 +88,12 @@ class OneQuery(SearchOptions):
         return self._check_options(self.id is not None)
 
 
-class Search(OneQuery):
+class Search(OneQuery, Weighted):
     align: bool = False
     """The query may be longer than the series. Each is compared with the window of the query that suits it best."""
 
 
-class SearchMany(SearchOptions):
+class SearchMany(Weighted):
     align: bool = False
     queries: Array | None = None
     """(queries, length) or (queries, length, channels)."""

@@ -122,18 +122,20 @@ class CollectionInfo(_message.Message):
     def __init__(self, name: _Optional[str] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., detrend: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., count: _Optional[int] = ..., version: _Optional[int] = ..., index: _Optional[_Union[IndexInfo, _Mapping]] = ..., max_gap: _Optional[float] = ...) -> None: ...
 
 class IndexInfo(_message.Message):
-    __slots__ = ("version", "segments", "bytes", "representation", "merging")
+    __slots__ = ("version", "segments", "bytes", "representation", "merging", "tree")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     SEGMENTS_FIELD_NUMBER: _ClassVar[int]
     BYTES_FIELD_NUMBER: _ClassVar[int]
     REPRESENTATION_FIELD_NUMBER: _ClassVar[int]
     MERGING_FIELD_NUMBER: _ClassVar[int]
+    TREE_FIELD_NUMBER: _ClassVar[int]
     version: int
     segments: int
     bytes: int
     representation: str
     merging: bool
-    def __init__(self, version: _Optional[int] = ..., segments: _Optional[int] = ..., bytes: _Optional[int] = ..., representation: _Optional[str] = ..., merging: _Optional[bool] = ...) -> None: ...
+    tree: str
+    def __init__(self, version: _Optional[int] = ..., segments: _Optional[int] = ..., bytes: _Optional[int] = ..., representation: _Optional[str] = ..., merging: _Optional[bool] = ..., tree: _Optional[str] = ...) -> None: ...
 
 class CollectionList(_message.Message):
     __slots__ = ("collections",)
@@ -452,7 +454,7 @@ class Overview(_message.Message):
     def __init__(self, offsets: _Optional[_Iterable[int]] = ..., times: _Optional[_Union[Array, _Mapping]] = ..., channels: _Optional[_Iterable[str]] = ..., minimum: _Optional[_Union[Array, _Mapping]] = ..., maximum: _Optional[_Union[Array, _Mapping]] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
 
 class SearchRequest(_message.Message):
-    __slots__ = ("collection", "query", "id", "k", "max_distance", "metric", "filter", "group_by", "per_group", "exclude_same", "with_values", "packed", "band", "with_path", "align")
+    __slots__ = ("collection", "query", "id", "k", "max_distance", "metric", "filter", "group_by", "per_group", "exclude_same", "with_values", "packed", "band", "with_path", "align", "weights")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
@@ -468,6 +470,7 @@ class SearchRequest(_message.Message):
     BAND_FIELD_NUMBER: _ClassVar[int]
     WITH_PATH_FIELD_NUMBER: _ClassVar[int]
     ALIGN_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     collection: str
     query: Array
     id: str
@@ -483,10 +486,11 @@ class SearchRequest(_message.Message):
     band: int
     with_path: bool
     align: bool
-    def __init__(self, collection: _Optional[str] = ..., query: _Optional[_Union[Array, _Mapping]] = ..., id: _Optional[str] = ..., k: _Optional[int] = ..., max_distance: _Optional[float] = ..., metric: _Optional[str] = ..., filter: _Optional[str] = ..., group_by: _Optional[str] = ..., per_group: _Optional[int] = ..., exclude_same: _Optional[str] = ..., with_values: _Optional[bool] = ..., packed: _Optional[bool] = ..., band: _Optional[int] = ..., with_path: _Optional[bool] = ..., align: _Optional[bool] = ...) -> None: ...
+    weights: Array
+    def __init__(self, collection: _Optional[str] = ..., query: _Optional[_Union[Array, _Mapping]] = ..., id: _Optional[str] = ..., k: _Optional[int] = ..., max_distance: _Optional[float] = ..., metric: _Optional[str] = ..., filter: _Optional[str] = ..., group_by: _Optional[str] = ..., per_group: _Optional[int] = ..., exclude_same: _Optional[str] = ..., with_values: _Optional[bool] = ..., packed: _Optional[bool] = ..., band: _Optional[int] = ..., with_path: _Optional[bool] = ..., align: _Optional[bool] = ..., weights: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
 
 class SearchManyRequest(_message.Message):
-    __slots__ = ("collection", "queries", "ids", "k", "max_distance", "metric", "filter", "group_by", "per_group", "exclude_same", "with_values", "packed", "band", "with_path", "align")
+    __slots__ = ("collection", "queries", "ids", "k", "max_distance", "metric", "filter", "group_by", "per_group", "exclude_same", "with_values", "packed", "band", "with_path", "align", "weights")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     QUERIES_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
@@ -502,6 +506,7 @@ class SearchManyRequest(_message.Message):
     BAND_FIELD_NUMBER: _ClassVar[int]
     WITH_PATH_FIELD_NUMBER: _ClassVar[int]
     ALIGN_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     collection: str
     queries: Array
     ids: _containers.RepeatedScalarFieldContainer[str]
@@ -517,7 +522,8 @@ class SearchManyRequest(_message.Message):
     band: int
     with_path: bool
     align: bool
-    def __init__(self, collection: _Optional[str] = ..., queries: _Optional[_Union[Array, _Mapping]] = ..., ids: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., max_distance: _Optional[float] = ..., metric: _Optional[str] = ..., filter: _Optional[str] = ..., group_by: _Optional[str] = ..., per_group: _Optional[int] = ..., exclude_same: _Optional[str] = ..., with_values: _Optional[bool] = ..., packed: _Optional[bool] = ..., band: _Optional[int] = ..., with_path: _Optional[bool] = ..., align: _Optional[bool] = ...) -> None: ...
+    weights: Array
+    def __init__(self, collection: _Optional[str] = ..., queries: _Optional[_Union[Array, _Mapping]] = ..., ids: _Optional[_Iterable[str]] = ..., k: _Optional[int] = ..., max_distance: _Optional[float] = ..., metric: _Optional[str] = ..., filter: _Optional[str] = ..., group_by: _Optional[str] = ..., per_group: _Optional[int] = ..., exclude_same: _Optional[str] = ..., with_values: _Optional[bool] = ..., packed: _Optional[bool] = ..., band: _Optional[int] = ..., with_path: _Optional[bool] = ..., align: _Optional[bool] = ..., weights: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
 
 class Match(_message.Message):
     __slots__ = ("id", "distance", "metadata", "values", "offset", "path")
@@ -796,6 +802,254 @@ class Classification(_message.Message):
     version: int
     lacking_channels: int
     def __init__(self, label: _Optional[str] = ..., votes: _Optional[_Iterable[_Union[Vote, _Mapping]]] = ..., matches: _Optional[_Iterable[_Union[Neighbour, _Mapping]]] = ..., version: _Optional[int] = ..., lacking_channels: _Optional[int] = ...) -> None: ...
+
+class FindPassingRequest(_message.Message):
+    __slots__ = ("collection", "low", "high", "since", "until", "samples_only", "filter", "limit")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    LOW_FIELD_NUMBER: _ClassVar[int]
+    HIGH_FIELD_NUMBER: _ClassVar[int]
+    SINCE_FIELD_NUMBER: _ClassVar[int]
+    UNTIL_FIELD_NUMBER: _ClassVar[int]
+    SAMPLES_ONLY_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    low: Array
+    high: Array
+    since: float
+    until: float
+    samples_only: bool
+    filter: str
+    limit: int
+    def __init__(self, collection: _Optional[str] = ..., low: _Optional[_Union[Array, _Mapping]] = ..., high: _Optional[_Union[Array, _Mapping]] = ..., since: _Optional[float] = ..., until: _Optional[float] = ..., samples_only: _Optional[bool] = ..., filter: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+
+class Passage(_message.Message):
+    __slots__ = ("id", "offset", "entered", "left", "metadata")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    ENTERED_FIELD_NUMBER: _ClassVar[int]
+    LEFT_FIELD_NUMBER: _ClassVar[int]
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    offset: int
+    entered: float
+    left: float
+    metadata: str
+    def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., entered: _Optional[float] = ..., left: _Optional[float] = ..., metadata: _Optional[str] = ...) -> None: ...
+
+class PassingStats(_message.Message):
+    __slots__ = ("series", "boxes", "samples_read")
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    BOXES_FIELD_NUMBER: _ClassVar[int]
+    SAMPLES_READ_FIELD_NUMBER: _ClassVar[int]
+    series: int
+    boxes: int
+    samples_read: int
+    def __init__(self, series: _Optional[int] = ..., boxes: _Optional[int] = ..., samples_read: _Optional[int] = ...) -> None: ...
+
+class Passing(_message.Message):
+    __slots__ = ("paths", "truncated", "version", "stats")
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    TRUNCATED_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    STATS_FIELD_NUMBER: _ClassVar[int]
+    paths: _containers.RepeatedCompositeFieldContainer[Passage]
+    truncated: bool
+    version: int
+    stats: PassingStats
+    def __init__(self, paths: _Optional[_Iterable[_Union[Passage, _Mapping]]] = ..., truncated: _Optional[bool] = ..., version: _Optional[int] = ..., stats: _Optional[_Union[PassingStats, _Mapping]] = ...) -> None: ...
+
+class ReindexRequest(_message.Message):
+    __slots__ = ("collection", "representation", "dimensions", "tree")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    REPRESENTATION_FIELD_NUMBER: _ClassVar[int]
+    DIMENSIONS_FIELD_NUMBER: _ClassVar[int]
+    TREE_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    representation: str
+    dimensions: int
+    tree: str
+    def __init__(self, collection: _Optional[str] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ...) -> None: ...
+
+class AdviseRequest(_message.Message):
+    __slots__ = ("collection", "representations", "dimensions", "sample", "k")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    REPRESENTATIONS_FIELD_NUMBER: _ClassVar[int]
+    DIMENSIONS_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    representations: _containers.RepeatedScalarFieldContainer[str]
+    dimensions: _containers.RepeatedScalarFieldContainer[int]
+    sample: int
+    k: int
+    def __init__(self, collection: _Optional[str] = ..., representations: _Optional[_Iterable[str]] = ..., dimensions: _Optional[_Iterable[int]] = ..., sample: _Optional[int] = ..., k: _Optional[int] = ...) -> None: ...
+
+class Outcome(_message.Message):
+    __slots__ = ("representation", "dimensions", "tightness", "candidates", "raw_reads", "bytes", "query_ms")
+    REPRESENTATION_FIELD_NUMBER: _ClassVar[int]
+    DIMENSIONS_FIELD_NUMBER: _ClassVar[int]
+    TIGHTNESS_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    RAW_READS_FIELD_NUMBER: _ClassVar[int]
+    BYTES_FIELD_NUMBER: _ClassVar[int]
+    QUERY_MS_FIELD_NUMBER: _ClassVar[int]
+    representation: str
+    dimensions: int
+    tightness: float
+    candidates: float
+    raw_reads: float
+    bytes: float
+    query_ms: float
+    def __init__(self, representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tightness: _Optional[float] = ..., candidates: _Optional[float] = ..., raw_reads: _Optional[float] = ..., bytes: _Optional[float] = ..., query_ms: _Optional[float] = ...) -> None: ...
+
+class Advice(_message.Message):
+    __slots__ = ("representation", "dimensions", "reason", "outcomes", "series", "queries", "version")
+    REPRESENTATION_FIELD_NUMBER: _ClassVar[int]
+    DIMENSIONS_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    OUTCOMES_FIELD_NUMBER: _ClassVar[int]
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    QUERIES_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    representation: str
+    dimensions: int
+    reason: str
+    outcomes: _containers.RepeatedCompositeFieldContainer[Outcome]
+    series: int
+    queries: int
+    version: int
+    def __init__(self, representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., reason: _Optional[str] = ..., outcomes: _Optional[_Iterable[_Union[Outcome, _Mapping]]] = ..., series: _Optional[int] = ..., queries: _Optional[int] = ..., version: _Optional[int] = ...) -> None: ...
+
+class RepresentRequest(_message.Message):
+    __slots__ = ("values", "collection", "id", "offset", "length", "channels", "packed", "representation", "dimensions", "alphabet", "normalize")
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_FIELD_NUMBER: _ClassVar[int]
+    REPRESENTATION_FIELD_NUMBER: _ClassVar[int]
+    DIMENSIONS_FIELD_NUMBER: _ClassVar[int]
+    ALPHABET_FIELD_NUMBER: _ClassVar[int]
+    NORMALIZE_FIELD_NUMBER: _ClassVar[int]
+    values: Array
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    packed: bool
+    representation: str
+    dimensions: int
+    alphabet: int
+    normalize: bool
+    def __init__(self, values: _Optional[_Union[Array, _Mapping]] = ..., collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., packed: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., alphabet: _Optional[int] = ..., normalize: _Optional[bool] = ...) -> None: ...
+
+class Represented(_message.Message):
+    __slots__ = ("representation", "coefficients", "word", "positions", "values", "reconstruction", "error", "energy_kept", "offset")
+    REPRESENTATION_FIELD_NUMBER: _ClassVar[int]
+    COEFFICIENTS_FIELD_NUMBER: _ClassVar[int]
+    WORD_FIELD_NUMBER: _ClassVar[int]
+    POSITIONS_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    RECONSTRUCTION_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    ENERGY_KEPT_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    representation: str
+    coefficients: Array
+    word: str
+    positions: Integers
+    values: Array
+    reconstruction: Array
+    error: float
+    energy_kept: float
+    offset: int
+    def __init__(self, representation: _Optional[str] = ..., coefficients: _Optional[_Union[Array, _Mapping]] = ..., word: _Optional[str] = ..., positions: _Optional[_Union[Integers, _Mapping]] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., reconstruction: _Optional[_Union[Array, _Mapping]] = ..., error: _Optional[float] = ..., energy_kept: _Optional[float] = ..., offset: _Optional[int] = ...) -> None: ...
+
+class FindWordsRequest(_message.Message):
+    __slots__ = ("values", "collection", "id", "offset", "length", "channels", "packed", "window", "dimensions", "alphabet", "keep_repeats")
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    DIMENSIONS_FIELD_NUMBER: _ClassVar[int]
+    ALPHABET_FIELD_NUMBER: _ClassVar[int]
+    KEEP_REPEATS_FIELD_NUMBER: _ClassVar[int]
+    values: Array
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    packed: bool
+    window: int
+    dimensions: int
+    alphabet: int
+    keep_repeats: bool
+    def __init__(self, values: _Optional[_Union[Array, _Mapping]] = ..., collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., packed: _Optional[bool] = ..., window: _Optional[int] = ..., dimensions: _Optional[int] = ..., alphabet: _Optional[int] = ..., keep_repeats: _Optional[bool] = ...) -> None: ...
+
+class Words(_message.Message):
+    __slots__ = ("words", "offsets", "windows", "window", "values", "offset")
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    WINDOWS_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    words: _containers.RepeatedScalarFieldContainer[str]
+    offsets: Integers
+    windows: int
+    window: int
+    values: Array
+    offset: int
+    def __init__(self, words: _Optional[_Iterable[str]] = ..., offsets: _Optional[_Union[Integers, _Mapping]] = ..., windows: _Optional[int] = ..., window: _Optional[int] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ...) -> None: ...
+
+class FindSegmentsRequest(_message.Message):
+    __slots__ = ("values", "collection", "id", "offset", "length", "channels", "packed", "max_error")
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    PACKED_FIELD_NUMBER: _ClassVar[int]
+    MAX_ERROR_FIELD_NUMBER: _ClassVar[int]
+    values: Array
+    collection: str
+    id: str
+    offset: int
+    length: int
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    packed: bool
+    max_error: float
+    def __init__(self, values: _Optional[_Union[Array, _Mapping]] = ..., collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., packed: _Optional[bool] = ..., max_error: _Optional[float] = ...) -> None: ...
+
+class Segments(_message.Message):
+    __slots__ = ("starts", "stops", "levels", "slopes", "values", "reconstruction", "error", "offset")
+    STARTS_FIELD_NUMBER: _ClassVar[int]
+    STOPS_FIELD_NUMBER: _ClassVar[int]
+    LEVELS_FIELD_NUMBER: _ClassVar[int]
+    SLOPES_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    RECONSTRUCTION_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    starts: Integers
+    stops: Integers
+    levels: Array
+    slopes: Array
+    values: Array
+    reconstruction: Array
+    error: float
+    offset: int
+    def __init__(self, starts: _Optional[_Union[Integers, _Mapping]] = ..., stops: _Optional[_Union[Integers, _Mapping]] = ..., levels: _Optional[_Union[Array, _Mapping]] = ..., slopes: _Optional[_Union[Array, _Mapping]] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., reconstruction: _Optional[_Union[Array, _Mapping]] = ..., error: _Optional[float] = ..., offset: _Optional[int] = ...) -> None: ...
 
 class Integers(_message.Message):
     __slots__ = ("values", "data")

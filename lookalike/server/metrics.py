@@ -51,7 +51,11 @@ class Metrics(Collector):
 def _of_database(context: Context) -> Iterator[GaugeMetricFamily]:
     read = context.database.read
     collections = {each.settings.name: each for each in read(catalog.list_collections)}
-    indexes = {name: index for name, each in collections.items() if (index := context.replicas.of(each).describe(each.settings))}
+    indexes = {
+        name: index
+        for name, each in collections.items()
+        if (index := context.replicas.of(each).describe(each.settings))
+    }
     yield _gauge("series", "Stored", "collection", {name: each.size for name, each in collections.items()})
     yield _gauge("index_bytes", "In this server", "collection", {name: each.bytes for name, each in indexes.items()})
     behind = {name: max(0, collections[name].version - each.version) for name, each in indexes.items()}

@@ -26,7 +26,7 @@ class PathReplica(RecordingReplica):
     def describe(self) -> IndexInfo | None:
         if (info := super().describe()) and (atlases := list(self._atlases.values())):
             info.bytes += sum(atlas.nbytes for atlas in atlases)
-            info.representation = "boxes"
+            info.representation, info.tree = "boxes", "rstar"
         return info
 
     def _built(self, connection: Connection, collection: CollectionRow) -> Shelf:

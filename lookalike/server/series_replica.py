@@ -104,6 +104,7 @@ class SeriesReplica(Replica[View]):
             segments=len(view.parts),
             bytes=sum(part.segment.nbytes + part.alive.nbytes for part in view.parts),
             representation=packings.points.representation.name if packings else None,
+            tree=packings.points.tree_name if packings else None,
             merging=bool(view.due_for_merge(self._sizes, self.space.recipe)),
         )
 

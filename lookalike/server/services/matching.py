@@ -1,17 +1,22 @@
 """Searching inside series, and among whole series of unequal lengths."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 
+from lookalike.index.paths.similar import find_paths
 from lookalike.index.recordings.matching import Matches, find_matches
-from lookalike.index.recordings.shelf import Shelf
+from lookalike.index.recordings.shelf import Read, Shelf
 from lookalike.index.recordings.tasks import Question
+from lookalike.index.recordings.verifying import Rank
 from lookalike.model.matching import FindMatches, MatchResult
 from lookalike.model.search import OneQuery, SearchResult
 from lookalike.server.context import Context
 from lookalike.server.match_plan import Planner, prepared
+from lookalike.server.path_replica import PathReplica
 from lookalike.server.recording_replica import RecordingReplica
 from lookalike.server.replies import Budget, as_given, extra_bytes, path_between
 from lookalike.storage.annotations import annotations_over
@@ -19,6 +24,8 @@ from lookalike.storage.database import Connection
 from lookalike.storage.keys import Keys
 from lookalike.storage.reads import headers_of_keys, keys_by_id
 from lookalike.storage.values import Cut, read_cuts, read_times
+
+_Find = Callable[[Shelf, Question, Read, Rank], Matches]
 
 
 class _Found(NamedTuple):
@@ -55,10 +62,15 @@ def match_with_length(context: Context, request: FindMatches) -> tuple[MatchResu
     )
 
 
-def search_unequal(replica: RecordingReplica, request: OneQuery, budget: Budget) -> SearchResult:
+def search_unequal(replica: PathReplica, request: OneQuery, budget: Budget) -> SearchResult:
     def work(connection: Connection, shelf: Shelf) -> SearchResult:
-        question, _ = Planner(replica, connection, shelf).whole_series(request)
-        matches, _, result = _find(replica, connection, shelf, question, request, budget)
+        question, query = Planner(replica, connection, shelf).whole_series(request)
+        find: _Find = find_matches
+        if replica.settings.representation == "boxes":
+            length, channels = query.values.shape
+            atlas = replica.atlas(connection, shelf, channels)
+            find = partial(find_paths, atlas=atlas, band=request.band_for(length) or 0)
+        matches, _, result = _find(replica, connection, shelf, question, request, budget, find)
         result["stats"] |= {"series": len(shelf.recordings), "admitted": len(question.lines.slots)}
         return SearchResult.model_validate(result | {"matches": matches})
 
@@ -72,6 +84,7 @@ def _find(
     question: Question,
     request: OneQuery,
     budget: Budget,
+    find: _Find = find_matches,
 ) -> _Found:
     def rank(slots: Keys) -> Keys:
         if len(slots) < 2:
@@ -80,7 +93,7 @@ def _find(
         by_id = keys_by_id(connection, keys)
         return by_id.argsort()[keys.argsort().argsort()]
 
-    found = find_matches(shelf, question, replica.reader(connection), rank)
+    found = find(shelf, question, replica.reader(connection), rank)
     lines, offsets = found.lines[: request.most_results], found.offsets[: request.most_results].tolist()
     headers = headers_of_keys(connection, shelf.recordings["key"][question.lines.slots[lines]])
     tasks = [question.tasks[number] for number in question.lines.tasks[lines]]

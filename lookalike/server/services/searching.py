@@ -11,12 +11,13 @@ from lookalike.index.candidates import Scope
 from lookalike.index.segment import count_bits
 from lookalike.index.view import View
 from lookalike.kernels.search import Rows
+from lookalike.kernels.series import Floats
 from lookalike.kernels.threads import THREADS, spread
 from lookalike.model.errors import InvalidInputError, LimitExceededError
 from lookalike.model.limits import MAX_ALIGNMENTS
 from lookalike.model.search import OneQuery, Search, SearchMany, SearchOptions, SearchResult, SearchResults
 from lookalike.server.attributes import Column
-from lookalike.server.checks import Naming, checked_block, checked_query, no_such_field, no_such_series
+from lookalike.server.checks import Naming, checked_block, checked_query, checked_weights, no_such_field, no_such_series
 from lookalike.server.context import Context
 from lookalike.server.replicas import Indexes
 from lookalike.server.replies import Budget, as_given, checked_band, extra_bytes, path_between, quota_of
@@ -53,6 +54,7 @@ def search_many(context: Context, request: SearchMany) -> SearchResults:
 
 def _search(indexes: Indexes, request: Search | SearchMany, asked: Asked, name: Naming) -> list[SearchResult]:
     replica, budget = indexes.series, Budget()
+    weights = None if request.weights is None else checked_weights(indexes.recordings.settings, request.weights)
     if replica is None:
         if request.align:
             raise InvalidInputError("align is for a collection with a length; use match to search inside series")
@@ -77,7 +79,9 @@ def _search(indexes: Indexes, request: Search | SearchMany, asked: Asked, name: 
 
     def search_block(start: int) -> list[SearchResult]:
         some = asked[start : start + step]
-        return replica.answer(lambda connection, view: _Block(replica, connection, view, request).answer(some, budget))
+        return replica.answer(
+            lambda connection, view: _Block(replica, connection, view, request).answer(some, weights, budget)
+        )
 
     return [result for block in spread(search_block, range(0, len(asked), step)) for result in block]
 
@@ -92,7 +96,7 @@ class _Block:
         self._space = space = replica.space
         self._band = checked_band(request, request.band_for(space.length), space.length, space.length, space.channels)
 
-    def answer(self, asked: Asked, budget: Budget) -> list[SearchResult]:
+    def answer(self, asked: Asked, weights: Floats | None, budget: Budget) -> list[SearchResult]:
         request, space, most = self._request, self._space, self._request.most_results
         scopes, groups = self._scopes()
         if isinstance(asked, list):
@@ -100,7 +104,7 @@ class _Block:
         else:
             values, own_keys, kin = asked, np.full(len(asked), -1), np.zeros(len(asked), np.int32)
         quota, radius = quota_of(request, groups)
-        question = index.Question(values, own_keys, kin, radius, quota, self._band)
+        question = index.Question(values, own_keys, kin, radius, quota, self._band, weights)
         offsets: list[int] = []
         if request.align:
             answers, offsets = index.search_aligned(space, scopes, question, self._read)

@@ -9,6 +9,7 @@ from lookalike.model.base import Document
 from lookalike.server.context import Context
 from lookalike.server.jobs.kinds import ANALYSES
 from lookalike.server.services import (
+    advising,
     appending,
     assigning,
     classifying,
@@ -20,7 +21,9 @@ from lookalike.server.services import (
     matching,
     monitoring,
     notifying,
+    paths,
     reading,
+    representing,
     searching,
 )
 
@@ -44,6 +47,12 @@ SERVICES: dict[str, Callable[[Context, Any], Document]] = {
     operations.GET_OVERVIEW.name: reading.get_overview,
     operations.MATCH.name: matching.match,
     operations.CLASSIFY.name: classifying.classify,
+    operations.REINDEX.name: collections.reindex,
+    operations.ADVISE.name: advising.advise,
+    operations.REPRESENT.name: representing.represent,
+    operations.SAX_WORDS.name: representing.sax_words,
+    operations.SEGMENTS.name: representing.segments,
+    operations.PASSING_THROUGH.name: paths.passing_through,
     operations.LIST_JOBS.name: jobs.list_jobs,
     operations.GET_JOB.name: jobs.get_job,
     operations.GET_JOB_RESULT.name: jobs.get_job_result,
