@@ -74,7 +74,7 @@ class Profiling(CollectionBase):
         max_distance: float | None = None,
         **options: Unpack[Search],
     ) -> Job[findings.Motifs]:
-        """The `k` closest pairs of windows that do not overlap, each with all its other occurrences.
+        """The `k` closest pairs of windows, each with all its other occurrences. Different motifs never overlap.
 
         Args:
             radius: Occurrences lie within this distance of the first.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Generic, Protocol, TypeVar
 
-from lookalike.model.collections import CollectionSettings
+from lookalike.model.collections import CollectionSettings, IndexInfo
 from lookalike.server.attributes import Attributes
 from lookalike.storage.catalog import CollectionRow, find_collection
 from lookalike.storage.changes import Changes, changes_since
@@ -81,6 +81,9 @@ class Replica(ABC, Generic[State]):
 
     def _saved_state(self) -> State | None:
         return None
+
+    @abstractmethod
+    def describe(self) -> IndexInfo | None: ...
 
     @abstractmethod
     def _advanced(self, connection: Connection, collection: CollectionRow, state: State, changes: Changes) -> State: ...

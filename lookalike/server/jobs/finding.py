@@ -12,6 +12,7 @@ from lookalike.server.jobs.windowed import (
     describe_pair,
     recording_of,
 )
+from lookalike.storage.database import Connection
 
 
 class Motifs(OfStretches[requests.FindMotifs]):
@@ -57,6 +58,10 @@ class Compare(OfStretches[requests.Compare]):
 
 class Regimes(OfStretches[requests.FindRegimes]):
     operation = operations.REGIMES
+
+    def check(self, connection: Connection) -> None:
+        super().check(connection)
+        profiles.check_regimes(self.source.length, len(self.source.cut.channels), self.request.window)
 
     def compute(self, run: Run) -> findings.Regimes:
         basis, boundaries, scores, arc_curve = profiles.regimes(self.recording, self.options, run)
