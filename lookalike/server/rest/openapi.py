@@ -40,7 +40,7 @@ _EXAMPLES: dict[str, Any] = {
     "DeleteSeries": {"ids": ["down"]},
     "UpdateMetadata": {"ids": ["peak"], "metadata": {"checked": True}},
     "Append": {"id": "lead", "values": [0, 1, 3, 0, 0, 1, 2, 3], "rate": 360, "offset": 0},
-    "AppendParts": {"id": "lead", "values": [3, 2, 1], "offset": 8, "last": True},
+    "AppendParts": {"id": "lead", "values": [3, 2, 1, 0] * 7, "offset": 8, "last": True},
     "Annotate": {"id": "peak", "annotations": [{"offset": 2, "label": "V"}]},
     "Reindex": {"representation": "haar"},
     "Advise": {"dimensions": [2, 4]},
