@@ -6,17 +6,18 @@ import shlex
 import socket
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import lookalike
-from lookalike.cli.ingest import ingest_beats, ingest_recordings, print_summary
 from lookalike.cli.match import describe_annotations, print_match_result, print_votes
 from lookalike.cli.options import ApiKey, DataDir
 from lookalike.cli.output import describe_metadata, say
+from lookalike.cli.progress import progress_bar
 from lookalike.cli.search import print_result
 from lookalike.cli.serve import DatabaseUrl, GrpcPort, Port, data_directory, started, wait_for_interrupt
+from lookalike.cli.summary import print_summary
 from lookalike.formats.sample import SAMPLE_FOLDER
 from lookalike.model.errors import InvalidInputError
 from lookalike.model.local_server import (
@@ -26,6 +27,9 @@ from lookalike.model.local_server import (
     KEY_FILE,
     running_server,
 )
+
+if TYPE_CHECKING:
+    from lookalike.model.ingesting import Summary
 
 _BEAT_SAMPLES = 256
 _STRETCH_SECONDS = 2
@@ -80,11 +84,11 @@ def _show_searches(client: "lookalike.Client", folder: Path | None, channel: str
         prefix += "-" + hashlib.sha256(repr((str(folder.resolve()), channel)).encode()).hexdigest()[:8]
     else:
         say("The ECG is five minutes of MIT-BIH record 208 (Moody and Mark, from PhysioNet, under ODC-By 1.0).")
-    summary = ingest_beats(client, f"{prefix}-beats", [folder or SAMPLE_FOLDER], _BEAT_SAMPLES, channel)
+    summary = _ingest(client, f"{prefix}-beats", folder, beats=_BEAT_SAMPLES, channel=channel)
     print_summary(summary)
     if summary.stored < 2:
         raise InvalidInputError("there are too few beats to search among")
-    whole = ingest_recordings(client, f"{prefix}-ecg", [folder or SAMPLE_FOLDER])
+    whole = _ingest(client, f"{prefix}-ecg", folder)
     say(f"Stored the whole recordings too, {whole.samples:,} values, in {whole.collection}.")
 
     options: dict[str, Any] = {"k": _SHOWN}
@@ -117,6 +121,16 @@ def _show_searches(client: "lookalike.Client", folder: Path | None, channel: str
     if summary.labels:
         print_votes(ecg.classify(focus=centre - marked.offset, **request))
     return ecg.name, request
+
+
+def _ingest(client: "lookalike.Client", name: str, folder: Path | None, **options: Any) -> "Summary":
+    from lookalike.clients.files import ingest
+    from lookalike.formats.wfdb_records import headers_at
+
+    if not (headers := headers_at(folder or SAMPLE_FOLDER)):
+        raise InvalidInputError(f"no WFDB record (.hea file) in {folder}.")
+    with progress_bar() as progress:
+        return ingest(client._transport, name, headers, strict=False, progress=progress, **options)
 
 
 def _show(title: str, series: Any) -> None:

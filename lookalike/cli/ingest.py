@@ -1,176 +1,93 @@
 """`lookalike ingest`."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
 import lookalike
 from lookalike.cli.options import ApiKey, AsJson, CollectionName, DataDir, Url
-from lookalike.cli.output import complain, print_json, say
-from lookalike.model.errors import InvalidInputError, NotFoundError
-
-if TYPE_CHECKING:
-    from lookalike.formats.wfdb_records import Record
-    from lookalike.model.series import Stored
-
-_SKIP_REASONS = {
-    "not_beats": "marks that are not beats",
-    "repeated": "repeated marks",
-    "near_edge": "beats too near an end",
-    "holding_gap": "beats with a gap",
-}
+from lookalike.cli.output import print_json
+from lookalike.cli.progress import progress_bar
+from lookalike.cli.summary import print_summary
+from lookalike.model.errors import UnavailableError
 
 
-@dataclass
-class Summary:
-    collection: str
-    channel: str | None = None
-    stored: int = 0  # series: beats, or recordings
-    replaced: int = 0
-    samples: int = 0  # of recordings, over all channels
-    records: list[str] = field(default_factory=list)
-    detected: list[str] = field(default_factory=list)  # the records that had no annotated beats
-    rates: list[float] = field(default_factory=list)
-    labels: Counter[str] = field(default_factory=Counter)
-    skipped: Counter[str] = field(default_factory=Counter)
-    failed: dict[str, str] = field(default_factory=dict)
+def _option(panel: str, help: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=panel, show_default=False, **settings)
 
-    def add(self, stored: "Stored", rates: Iterable[float], labels: Iterable[str]) -> None:
-        self.stored, self.replaced = self.stored + stored.stored, self.replaced + stored.replaced
-        self.rates = sorted({*self.rates, *rates})
-        self.labels.update(labels)
+
+_IDS, _TABLES, _TIMES, _CHANGES, _SQL = "Ids", "Tables", "Times", "Changes to the data", "A query on PostgreSQL"
+Text = str | None
+Texts = list[str] | None
+Count = int | None
 
 
 def ingest(
     collection: CollectionName,
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="WFDB records, or folders of them.")],
-    beats: Annotated[
-        int | None, typer.Option(min=2, help="Store this many samples around each heartbeat, not whole recordings.")
+    paths: Annotated[
+        Texts, typer.Argument(metavar="PATH...", help="Files, folders or patterns. - is standard input.")
     ] = None,
-    channel: Annotated[str | None, typer.Option(help="With --beats: the lead. By default one that all share.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what was understood, and store nothing.")] = False,
+    append: Annotated[
+        bool, typer.Option("--append", help="Extend stored series, passing over what they have.")
+    ] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Even a series with dates that the file lacks.")] = False,
+    channel: Annotated[Texts, typer.Option(help="Read only this column or channel. Repeat it for several.")] = None,
+    beats: Annotated[Count, typer.Option(help="Store this many samples around each heartbeat of WFDB records.")] = None,
+    annotator: Annotated[Text, typer.Option(help="The extension of WFDB annotation files, if not atr.")] = None,
+    keep_header: Annotated[
+        bool, typer.Option("--keep-header", help="Store a file's header fields, even a person's name and birth date.")
+    ] = False,
+    id: Annotated[Text, _option(_IDS, "The name to make ids from, in place of the file's.", "--id")] = None,
+    path_ids: Annotated[bool, _option(_IDS, "Make ids from files' paths, where names repeat.", "--path-ids")] = False,
+    id_column: Annotated[Texts, _option(_IDS, "The column that names each row's series, or none.")] = None,
+    layout: Annotated[Text, _option(_TABLES, "rows (a series each), columns (a channel each) or long.")] = None,
+    labels: Annotated[Texts, _option(_TABLES, "A column to turn into annotations, or into each row's label.")] = None,
+    sheet: Annotated[Text, _option(_TABLES, "Read only this sheet of a workbook.")] = None,
+    skip_lines: Annotated[Count, _option(_TABLES, "Pass over so many lines at the top.")] = None,
+    header: Annotated[bool | None, _option(_TABLES, "Whether the first row names the columns.")] = None,
+    delimiter: Annotated[Text, _option(_TABLES, "A character, tab or space.")] = None,
+    decimal: Annotated[Text, _option(_TABLES, "point or comma.")] = None,
+    encoding: Annotated[Text, _option(_TABLES, "Of text that is not UTF-8, UTF-16 or cp1252.")] = None,
+    time_column: Annotated[Texts, _option(_TIMES, "The column of times, or none. Repeat it for date and time.")] = None,
+    date_order: Annotated[Text, _option(_TIMES, "Of dates such as 01/02/03: dmy, mdy or ymd.")] = None,
+    time_unit: Annotated[Text, _option(_TIMES, "Of plain numbers: ns, us, ms, s, min, h, d or excel.")] = None,
+    timezone: Annotated[Text, _option(_TIMES, "Of dates without an offset, such as Europe/Berlin. Else UTC.")] = None,
+    rate: Annotated[Text, _option(_TIMES, "For a file without times: samples a second, or a step like 5min.")] = None,
+    start: Annotated[Text, _option(_TIMES, "With --rate: the first sample's time, in seconds or ISO.")] = None,
+    missing: Annotated[Texts, _option(_CHANGES, "A number or word that stands for a gap, such as -200.")] = None,
+    fill: Annotated[Text, _option(_CHANGES, "Fill gaps: linear, previous, or a number.")] = None,
+    resample: Annotated[Text, _option(_CHANGES, "To so many samples a second, or to a step like 5min.")] = None,
+    window: Annotated[Count, _option(_CHANGES, "Cut recordings into series of this length.")] = None,
+    step: Annotated[Count, _option(_CHANGES, "From one window to the next. By default their length.")] = None,
+    sql: Annotated[Text, _option(_SQL, "A query whose rows are read like a table's.")] = None,
+    database: Annotated[
+        Text,
+        _option(_SQL, "Its postgresql:// address. Others can see a command line, so prefer the variable.", "--from"),
+    ] = None,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Store WFDB records, whole or cut into heartbeats, making the collection if need be."""
-    if channel and not beats:
-        raise InvalidInputError("--channel goes with --beats; whole recordings keep all their channels")
-    client = lookalike.connect(url, api_key, data_dir=data_dir)
-    summary = (
-        ingest_beats(client, collection, paths, beats, channel)
-        if beats
-        else ingest_recordings(client, collection, paths)
-    )
-    print_json(vars(summary)) if as_json else print_summary(summary)
-    if summary.failed:
-        raise typer.Exit(1)
+    """Store the series in files or in a query's rows, making the collection if need be.
 
+    It reads WFDB, EDF, BDF, CSV and other text, Excel, Parquet, NumPy, JSON Lines, .ts, .tsf, .arff and zip files.
+    """
+    options = dict(locals())
+    for name in ("collection", "paths", "as_json", "url", "api_key", "data_dir"):
+        del options[name]
+    from lookalike.clients import files
 
-def ingest_recordings(client: "lookalike.Client", name: str, paths: Sequence[Path]) -> Summary:
-    from lookalike.formats.recordings import read_recordings
-    from lookalike.formats.wfdb_records import find_records
-
-    records, summary, target = find_records(paths), Summary(name), _existing(client, name, None)
-
-    def store(record: "Record") -> None:
-        nonlocal target
-        recordings = read_recordings(record)
-        target = target or client.create_collection(name, exist_ok=True)
-        ids, values, channels, rates, annotations, metadata = zip(
-            *(vars(each).values() for each in recordings), strict=True
-        )
-        stored = target.upsert(values, ids, metadata, channels=channels, rate=rates, annotations=annotations)
-        summary.add(stored, rates, (each["label"] for each in annotations[0] if not each["length"]))
-        summary.samples += sum(each.size for each in values)
-
-    _store_each(records, store, summary)
-    return summary
-
-
-def ingest_beats(
-    client: "lookalike.Client", name: str, paths: Sequence[Path], length: int, channel: str | None
-) -> Summary:
-    from lookalike.formats.beats import cut_beats
-    from lookalike.formats.wfdb_records import choose_channel, find_records
-
-    records = find_records(paths)
-    lead = choose_channel(records, channel)
-    summary, target = Summary(name, lead), _existing(client, name, length)
-    if target:
-        _check_lead(
-            target, [record.name for record in records], sorted({record.channel(lead).name for record in records})
-        )
-
-    def store(record: "Record") -> None:
-        nonlocal target
-        beats = cut_beats(record, lead, length)
-        if not beats.ids:
-            raise InvalidInputError(f"{record.header} has no beat with {length} samples around it")
-        target = target or client.create_collection(name, length, exist_ok=True)
-        stored = target.upsert(beats.values, beats.ids, [dict(row) for row in beats.metadata])
-        summary.add(stored, [beats.rate], (str(row["label"]) for row in beats.metadata if "label" in row))
-        summary.detected += [record.name] * beats.detected
-        summary.skipped.update(asdict(beats.skipped))
-
-    _store_each(records, store, summary)
-    return summary
-
-
-def _store_each(records: Sequence["Record"], store: Callable[["Record"], None], summary: Summary) -> None:
-    """Each record is stored whole or not at all, and a bad one does not stop the others."""
-    from rich.console import Console
-    from rich.progress import track
-
-    console = Console(stderr=True)
-    for record in track(records, "Storing", console=console, transient=True, disable=not console.is_terminal):
+    with progress_bar() as progress:
+        options |= {"strict": False, "progress": progress}
         try:
-            store(record)
-            summary.records.append(record.name)
-        except InvalidInputError as error:
-            summary.failed[record.name] = str(error)
-            complain(f"error: {error}")
-
-
-def _existing(client: "lookalike.Client", name: str, length: int | None) -> "lookalike.Collection | None":
-    """A new collection is made only once there is something to store in it."""
-    try:
-        target = client.collection(name)
-    except NotFoundError:
-        return None
-    if (held := target.info().length) != length:
-        raise InvalidInputError(
-            f'collection "{name}" holds series of {held or "any length"}, not {length or "whole recordings"}'
-        )
-    return target
-
-
-def _check_lead(target: "lookalike.Collection", records: list[str], leads: list[str]) -> None:
-    # A beat's id names no lead, so another lead's beat would be overwritten.
-    for other in target.page({"record": {"$in": records}, "channel": {"$nin": leads}}, limit=1).series:
-        raise InvalidInputError(
-            f'collection "{target.name}" holds record {other.metadata["record"]} from channel '
-            f"{other.metadata.get('channel')}; use another collection for {leads[0]}"
-        )
-
-
-def print_summary(summary: Summary) -> None:
-    records = f"{len(summary.records)} record{'s' * (len(summary.records) != 1)}"
-    replaced = f" ({summary.replaced:,} were there already, and were replaced)" if summary.replaced else ""
-    what = f"beats from lead {summary.channel}" if summary.channel else f"series with {summary.samples:,} values"
-    say(f"Stored {summary.stored:,} {what} of {records} in {summary.collection}{replaced}.")
-    if summary.labels:
-        say("Labels: " + ", ".join(f"{label} {count:,}" for label, count in summary.labels.most_common()))
-    if summary.detected:
-        say(f"Beats were detected, and so have no label, in {', '.join(summary.detected)}.")
-    if skipped := [f"{_SKIP_REASONS[reason]} ({count:,})" for reason, count in summary.skipped.items() if count]:
-        say(f"Skipped: {', '.join(skipped)}.")
-    if summary.channel and len(summary.rates) > 1:
-        rates = ", ".join(f"{rate:g}" for rate in summary.rates)
-        complain(f"warning: the records are sampled at {rates} Hz, so their beats cover different times")
-    if summary.failed:
-        complain(f"Not stored: {', '.join(summary.failed)}")
+            transport = lookalike.connect(url, api_key, data_dir=data_dir)._transport
+            summary = files.ingest(transport, collection, paths or [], **options)
+        except UnavailableError:
+            if not dry_run or append or url:
+                raise
+            summary = files.ingest(None, collection, paths or [], **options)
+    print_json(summary) if as_json else print_summary(summary)
+    if summary.failed or not summary.files:
+        raise typer.Exit(1)

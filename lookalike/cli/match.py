@@ -52,6 +52,7 @@ MaxAmplitude = Annotated[float | None, typer.Option(help="The most.", rich_help_
 def match(
     collection: CollectionName,
     query: searching.Query = None,
+    column: searching.Column = None,
     id: searching.Id = None,
     offset: Offset = None,
     length: Length = None,

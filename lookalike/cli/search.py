@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 def search(
     collection: CollectionName,
     query: searching.Query = None,
+    column: searching.Column = None,
     id: searching.Id = None,
     k: searching.K = None,
     max_distance: searching.MaxDistance = None,

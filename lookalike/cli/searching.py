@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import lookalike
 from lookalike.cli.options import parse_json
 from lookalike.cli.output import describe_metadata, print_table, say
 from lookalike.model.errors import InvalidInputError
@@ -14,8 +15,9 @@ if TYPE_CHECKING:
     from lookalike.model.matching import MatchResult
     from lookalike.model.search import SearchResult
 
-Query = Annotated[
-    Path | None, typer.Argument(help="A file: .npy, a JSON array, or plain numbers. - is standard input.")
+Query = Annotated[Path | None, typer.Argument(help="A file of any format that ingest reads. - is standard input.")]
+Column = Annotated[
+    list[str] | None, typer.Option(help="Take only this column or channel of the query file. Repeat it for several.")
 ]
 Id = Annotated[str | None, typer.Option("--id", help="Search with a stored series, not a file.")]
 K = Annotated[int | None, typer.Option("--k", "-k", help="How many to find.")]
@@ -36,14 +38,34 @@ _NOT_SENT = ("collection", "many", "as_json", "url", "api_key", "data_dir")
 
 def search_options(arguments: dict[str, Any]) -> dict[str, Any]:
     """A command's arguments, as the client's method takes them."""
-    from lookalike.formats.numbers import read_numbers
+    from lookalike.formats.numbers import read_values
 
     options = {name: value for name, value in arguments.items() if name not in _NOT_SENT}
     if (options["query"] is None) == (options["id"] is None):
         raise InvalidInputError("give either a query file or --id")
-    options["query"] = options["query"] and read_numbers(options["query"])
+    columns = options.pop("column", None)
+    if options["query"]:
+        options["query"], names = read_values(options["query"], arguments.get("many", False), channel=columns)
+        if len(names) > 1:
+            options["query"] = _by_channel_name(options["query"], names, options, arguments)
     options["filter"], options["with_values"] = parse_json("--filter", options["filter"]), options.pop("shapes")
     return options
+
+
+def _by_channel_name(query: Any, names: list[str], options: dict[str, Any], arguments: dict[str, Any]) -> Any:
+    """Where a file names its channels as the collection does, their order in the file does not matter."""
+    client = lookalike.connect(arguments["url"], arguments["api_key"], data_dir=arguments["data_dir"])
+    wanted = options.get("channel")
+    if not wanted:
+        wanted = next(iter(client.collection(arguments["collection"]).page(limit=1).series), None)
+        wanted = [name for name in wanted.channels if name in names] if wanted else []
+        if len(wanted) < len(names):
+            return query
+        if "channel" in options and not client.collection(arguments["collection"]).info().length:
+            options["channel"] = wanted
+    if not set(wanted) <= set(names):
+        return query
+    return query[..., [names.index(name) for name in wanted] if len(wanted) > 1 else names.index(wanted[0])]
 
 
 def print_matches(matches: Sequence[Any], headings: Sequence[str], describe: Callable[[Any], Sequence[object]]) -> None:

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from lookalike.clients.base import Ids, Json, Time
 from lookalike.clients.clustering import Clustering
+from lookalike.clients.files import Files
+from lookalike.clients.frames import for_append, for_upsert
 from lookalike.clients.monitors import Monitoring
 from lookalike.clients.parts import PART_BYTES, as_ids, in_pieces, load_parts
 from lookalike.clients.profiling import Profiling
@@ -31,7 +33,7 @@ Annotations = Sequence[Json | Annotation]
 _QUERIES_A_REQUEST = 256
 
 
-class Collection(Indexing, Profiling, Clustering, Monitoring):
+class Collection(Files, Indexing, Profiling, Clustering, Monitoring):
     """From `Client.collection` or `Client.create_collection`. Arguments left as None take the server's defaults."""
 
     def info(self) -> CollectionInfo:
@@ -53,7 +55,7 @@ class Collection(Indexing, Profiling, Clustering, Monitoring):
         """Store series, replacing any with the same ids. However many there are, all are stored or none is.
 
         Args:
-            values: An array (series, length[, channels]), or a list of arrays.
+            values: An array (series, length[, channels]), or a list of arrays. A DataFrame has a series in each row.
             ids: One for each series. Without them, random ones are made and returned.
             metadata: An object for each series, or one for all. So too for `channels`, `rate` and `start`.
             channels: Their names.
@@ -62,7 +64,7 @@ class Collection(Indexing, Profiling, Clustering, Monitoring):
             annotations: A list for each series, of objects such as `{"offset": 370, "label": "V"}`.
         """
         columns = {name: value for name, value in locals().items() if name not in ("self", "values")}
-        parts = load_parts(self.name, values, columns)
+        parts = load_parts(self.name, values, for_upsert(values, columns))
         first = next(parts)
         if first.last:
             return self._transport.call(
@@ -86,10 +88,10 @@ class Collection(Indexing, Profiling, Clustering, Monitoring):
         """Add samples to the end of a recording, making it if need be. The rest is as for `upsert`.
 
         Args:
-            values: (samples) or (samples, channels).
+            values: (samples) or (samples, channels). A pandas object brings its columns' names and its index of times.
             offset: Where they belong. With it a retry is safe: samples that are there already are passed over.
         """
-        request = request_of(operations.APPEND, locals() | {"collection": self.name})
+        request = request_of(operations.APPEND, for_append(locals() | {"collection": self.name}))
         first, *rest = in_pieces(request)
         if not rest:
             return self._transport.call(operations.APPEND, request)

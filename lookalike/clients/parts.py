@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.model.arrays import as_array
+from lookalike.model.arrays import as_array, without_pandas
 from lookalike.model.documents import as_id, dump_json, quoted
 from lookalike.model.errors import InvalidInputError
 from lookalike.model.samples import Samples
@@ -31,6 +31,8 @@ def load_parts(collection: str, values: Any, columns: dict[str, Any]) -> Iterato
 
     `columns` has the other arguments of `upsert`.
     """
+    if hasattr(values, "iloc"):
+        values = without_pandas(values)
     if not isinstance(values, np.ndarray | Sequence):
         values = (
             list(values) if isinstance(values, Iterable) and not hasattr(values, "__array__") else np.asarray(values)

@@ -1,50 +1,64 @@
-"""Files that hold nothing but an array, such as a query."""
+"""A file as one array: a query, or the values of one series."""
 
-import csv
-import re
-import sys
+import os
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import orjson
 from numpy.typing import NDArray
 
+from lookalike.formats.pieces import Reading, joined, listed
+from lookalike.formats.readers import plainly_failing
+from lookalike.formats.sources import Finder
+from lookalike.formats.spool import Spool
+from lookalike.formats.transforms import transformed
 from lookalike.model.arrays import as_array
 from lookalike.model.errors import InvalidInputError
+from lookalike.model.ingesting import FileSummary, ReadOptions, Summary
+
+
+class Values(NamedTuple):
+    array: NDArray[Any]
+    channels: list[str]  # if the file names them
 
 
 def read_numbers(path: Path) -> NDArray[Any]:
-    """NumPy's .npy, a JSON array, or rows of numbers between spaces or commas. `-` is standard input."""
-    try:
-        if path.suffix.lower() == ".npy":
-            return as_array(np.load(path, allow_pickle=False))
-        text = (sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()).decode("utf-8-sig").strip()
-        if not text:
-            raise ValueError("it is empty")
-        if text.startswith("["):
-            return as_array(orjson.loads(text))
-        return _rows_of_numbers(text)
-    except OSError as error:
-        raise InvalidInputError(f"cannot read {path}: {error.strerror}") from None
-    except (ValueError, EOFError) as error:
-        raise InvalidInputError(
-            f"{path} must be .npy, a JSON array, or UTF-8 rows of numbers with no header: {error}"
-        ) from None
+    return read_values(path).array
 
 
-def _rows_of_numbers(text: str) -> NDArray[Any]:
-    lines = text.splitlines()
-    if len(lines) > 1 and all(re.fullmatch(r'"?-?\d+(,\d+)?"?', line.strip()) for line in lines) and "," in text:
-        raise ValueError("its commas may be decimal ones. Write decimal points, or a space after each comma")
-    rows = []
-    for number, line in enumerate(lines, 1):
-        cells = (
-            next(csv.reader([line.rstrip().removesuffix(",")], skipinitialspace=True)) if "," in line else line.split()
-        )
+def read_values(path: Path, many: bool = False, **given: Any) -> Values:
+    """(length[, channels]), with a row for each sample; or with `many`, (series, length[, channels])."""
+    options = ReadOptions.parse({name: value for name, value in given.items() if value})
+    if path.suffix.lower() == ".npy" and path.is_file() and not options.model_fields_set:
+        try:  # This spares a search the loading of the table readers.
+            with plainly_failing():
+                return Values(as_array(np.load(path, allow_pickle=False)), [])
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{path}: {error}") from None
+    summary = Summary(collection="")
+    with ExitStack() as cleanup:
+        spool = cleanup.enter_context(Spool())
+        finder = Finder(options, summary, spool, cleanup)
+        sources = finder.find([os.fspath(path)])
+        if len(sources) != 1:
+            raise InvalidInputError(next(iter(summary.failed.values()), f"{path} is not one file or record"))
+        reading = Reading(sources[0].name, options, spool, FileSummary(path=sources[0].label))
+        reading.bare_layout = "rows" if many else "columns"
         try:
-            rows.append([float(cell.strip('"')) for cell in cells or [""]])
-        except ValueError:
-            raise ValueError(f"line {number} is {line[:40]!r}. Use decimal points, and nan for a gap") from None
-    values = as_array(rows)
-    return values.ravel() if 1 in values.shape else values
+            with plainly_failing():
+                tracks = [track for piece in transformed(sources[0].read(reading), reading) for track in piece.tracks()]
+                arrays = [joined(track.blocks)[0] for track in tracks]
+            if len(tracks) > 1 and not many:
+                raise InvalidInputError(
+                    f"it holds {len(tracks):,} series ({listed(each.id for each in tracks)}), not one"
+                )
+            if len({each.shape for each in arrays}) != 1:
+                raise InvalidInputError("its rows are ragged" if arrays else "it has no values")
+            if blank := next((each for each in reading.summary.left_out if "they are gaps" in each), None):
+                raise InvalidInputError(f"it has {blank.partition('.')[0]}. Remove it, or write nan for a gap")
+        except InvalidInputError as error:
+            raise type(error)(f"{sources[0].label}: {finder.shown(error)}") from None
+    values = np.stack(arrays)
+    values = values[:, :, 0] if values.shape[2] == 1 else values
+    return Values(values if many else values[0], tracks[0].channels)

@@ -1,44 +1,52 @@
 """A WFDB record as whole recordings, with its beats and rhythms as annotations."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lookalike.formats.beats import BEAT_SYMBOLS, narrowed, rhythm_changes
-from lookalike.formats.wfdb_records import Channel, Mark, Record, read_marks, read_signal
+from lookalike.formats.pieces import NoSeriesError, Piece, Reading, Track, distinct_names
+from lookalike.formats.signals import chosen_channels, id_at_rate
+from lookalike.formats.wfdb_records import Mark, Record, read_marks, read_signals
+
+VALUES_A_READ = 4 << 20
 
 
-@dataclass(frozen=True)
-class Recording:
-    id: str
-    values: NDArray[np.floating]
-    """(samples, channels), in physical units."""
-    channels: list[str]
-    rate: float
-    annotations: list[dict[str, Any]]
-    metadata: dict[str, Any]
-
-
-def read_recordings(record: Record) -> list[Recording]:
+def read_recordings(record: Record, reading: Reading) -> list[Piece]:
     """One for each rate among the record's channels."""
-    rates = list(dict.fromkeys(each.rate for each in record.channels))
-    recordings = []
-    for rate in rates:
-        own = [each for each in record.channels if each.rate == rate]
-        signals = [read_signal(record, each) for each in own]
-        recordings.append(
-            Recording(
-                id=record.name if len(rates) == 1 else f"{record.name}@{rate:g}",
-                values=np.stack([narrowed(signal) for signal in signals], axis=1),
-                channels=_distinct_names(own),
-                rate=rate,
-                annotations=_annotations(read_marks(record, own[0]), len(signals[0])),
-                metadata={"record": record.name, "units": [each.units for each in own]},
-            )
+    numbers = chosen_channels([each.name for each in record.channels], reading)
+    if not numbers:
+        raise NoSeriesError("it has no signals")
+    channels = [record.channels[number] for number in numbers]
+    rates = list(dict.fromkeys(each.rate for each in channels))
+    places = {rate: [place for place, each in enumerate(channels) if each.rate == rate] for rate in rates}
+    shared = {"record": record.name, "comments": list(record.comments), "recorded": record.recorded}
+    tracks = {
+        rate: Track(
+            id_at_rate(reading.name, rate, rates),
+            [],
+            distinct_names(channels[place].name for place in own),
+            {name: value for name, value in shared.items() if value} | {"units": [channels[n].units for n in own]},
+            rate,
         )
-    return recordings
+        for rate, own in places.items()
+    }
+    for start, stop in _stretches(record, [each.rate for each in channels]):
+        reading.progress(start / (record.frames or 1))
+        signals = read_signals(record, numbers, start, stop)
+        for rate, own in places.items():
+            tracks[rate].blocks.append(reading.block(np.stack([narrowed(signals[place]) for place in own], axis=1)))
+    for rate, track in tracks.items():
+        track.annotations = _annotations(read_marks(record, channels[places[rate][0]]), track.length)
+    return list(tracks.values())
+
+
+def _stretches(record: Record, rates: Sequence[float]) -> list[tuple[int, int | None]]:
+    """In frames."""
+    step = max(1, int(VALUES_A_READ * record.frame_rate / sum(rates)))
+    starts = range(0, record.frames or 1, step)
+    return list(zip(starts, [*starts[1:], None], strict=True))
 
 
 def _annotations(marks: list[Mark], length: int) -> list[dict[str, Any]]:
@@ -58,8 +66,3 @@ def _annotations(marks: list[Mark], length: int) -> list[dict[str, Any]]:
             metadata = {"kind": "mark", **({"note": mark.note} if mark.note else {})}
             annotations.append({"offset": mark.sample, "length": 1, "label": mark.symbol or "?", "metadata": metadata})
     return annotations
-
-
-def _distinct_names(channels: list[Channel]) -> list[str]:
-    names = [channel.name for channel in channels]
-    return [f"{name} ({names[: i + 1].count(name)})" if name in names[:i] else name for i, name in enumerate(names)]

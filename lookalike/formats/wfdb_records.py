@@ -1,9 +1,10 @@
 """Finds WFDB records, and reads their channels and annotation marks."""
 
 import os
+import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,11 +15,11 @@ import wfdb
 from numpy.typing import NDArray
 from wfdb.io.header import HeaderSyntaxError
 
+from lookalike.formats.pieces import listed
 from lookalike.model.errors import InvalidInputError
 
 VOLTAGES = {"v", "mv", "uv", "μv"}
 END_OF_MARKS = b"\0\0"
-NAMES_SHOWN = 5
 
 
 class Channel(NamedTuple):
@@ -44,6 +45,11 @@ class Record:
     header: Path
     frame_rate: float
     channels: tuple[Channel, ...]
+    frames: int | None = None
+    comments: tuple[str, ...] = ()
+    recorded: str | None = None  # the date and time, or only the time
+    files: frozenset[Path] = frozenset()  # of its signals and segments
+    annotator: str = "atr"
 
     def has(self, name: str) -> bool:
         return bool(self._channels_named(name))
@@ -60,18 +66,30 @@ class Record:
 
 def find_records(paths: Sequence[Path]) -> list[Record]:
     """The records in these folders, files and extensionless record paths. Reads headers only."""
-    found = {header: _parse(header) for path in paths for header in _headers_at(path)}
-    segments = {
-        header.with_name(f"{segment.name}.hea")
-        for header, fields in found.items()
-        if isinstance(fields, wfdb.MultiSegmentHeader)
-        for segment in fields.segments
-    }
-    headers = [header for header in found if header not in segments]
-    if not headers:
-        raise InvalidInputError(f"no WFDB record (.hea file) in {_listed(map(str, paths))}.")
-    names = _distinct_names(headers)
-    return [_describe(name, header, found[header]) for name, header in zip(names, headers, strict=True)]
+    records, failures = read_headers([header for path in paths for header in headers_at(path)])
+    for failure in failures.values():
+        raise failure
+    if not records:
+        raise InvalidInputError(f"no WFDB record (.hea file) in {listed(paths)}.")
+    return records
+
+
+def read_headers(headers: Sequence[Path]) -> tuple[list[Record], dict[Path, InvalidInputError]]:
+    """The records, without those that are only segments of others; and what is wrong with each bad header."""
+    found, failures, records = {}, {}, []
+    for header in headers:
+        try:
+            found[header] = _parse(header)
+        except InvalidInputError as error:
+            failures[header] = error
+    segments = {segment for header, fields in found.items() for segment in _segments(header, fields)}
+    whole = [header for header in found if header not in segments]
+    for name, header in zip(_distinct_names(whole) if whole else [], whole, strict=True):
+        try:
+            records.append(_describe(name, header, found[header]))
+        except InvalidInputError as error:
+            failures[header] = error
+    return records, {header: error for header, error in failures.items() if header not in segments}
 
 
 def choose_channel(records: Sequence[Record], channel: str | None) -> str:
@@ -99,33 +117,37 @@ def choose_channel(records: Sequence[Record], channel: str | None) -> str:
 
 def read_signal(record: Record, channel: Channel) -> NDArray[np.float64]:
     """Every sample of one channel, in physical units, with NaN for a gap."""
-    index = record.channels.index(channel)
+    return read_signals(record, [record.channels.index(channel)])[0]
+
+
+def read_signals(record: Record, numbers: list[int], start: int = 0, stop: int | None = None) -> list[NDArray[Any]]:
+    """Of some channels, between two frames."""
     with _reading(record.header):
         try:
             # The uniform layout would average a fast channel's samples over each frame.
-            data = wfdb.read_record(record.header, layout="expanded", channels=[index])
+            data = wfdb.read_record(record.header, layout="expanded", channels=numbers, start=start, stop=stop)
         except KeyError as error:
             raise ValueError(f"unknown signal format {error}") from error
-    return np.asarray(data.signals.values[0], dtype=np.float64)
+    return [np.asarray(values, dtype=np.float64) for values in data.signals.values]
 
 
 def read_marks(record: Record, channel: Channel) -> list[Mark]:
-    """The marks in the record's .atr file, if there is one, in time order and in the channel's samples."""
-    file = record.header.with_suffix(".atr")
+    """The marks in the record's annotation file, if there is one, in time order and in the channel's samples."""
+    file = record.header.with_suffix(f".{record.annotator}")
     if not os.path.lexists(file):
         return []
     with _reading(file):
         # wfdb reads a cut-off download, or any other file, as far as it goes.
         if not file.read_bytes().endswith(END_OF_MARKS):
             raise ValueError("it is cut short or is not a WFDB annotation file: its end marker is missing")
-        found = wfdb.read_annotations(file, annotator="atr")
+        found = wfdb.read_annotations(file, annotator=record.annotator)
     # Marks count frames, unless their file states a rate of its own.
     samples = np.rint(found.sample * (channel.rate / (found.fs or record.frame_rate))).astype(np.int64)
     notes = (note.partition("\0")[0].strip() for note in found.aux_note)
     return sorted(map(Mark, samples.tolist(), found.symbol, notes), key=lambda mark: mark.sample)
 
 
-def _headers_at(path: Path) -> list[Path]:
+def headers_at(path: Path) -> list[Path]:
     with _reading(path):
         if path.is_dir():
             # macOS leaves a "._" twin beside each file in archives and on foreign disks.
@@ -151,7 +173,20 @@ def _parse(header: Path) -> Any:
             ) from error
         if isinstance(fields, wfdb.SingleSegmentHeader) and len(fields.signals) != fields.n_signals:
             raise ValueError(f"it promises {fields.n_signals} signals and lists {len(fields.signals)}")
+        for name in _names_in(fields):
+            if not re.fullmatch(r"[^/\\:*?\[]+", name) or name.startswith("."):
+                raise ValueError(f"it names {name!r}, which is not a file beside it")
     return fields
+
+
+def _names_in(fields: Any) -> list[str]:
+    if isinstance(fields, wfdb.MultiSegmentHeader):
+        return [f"{segment.name}.hea" for segment in fields.segments if segment.name != "~"]
+    return [signal.file_name for signal in fields.signals if signal.file_name != "~"]
+
+
+def _segments(header: Path, fields: Any) -> list[Path]:
+    return list(map(header.with_name, _names_in(fields))) if isinstance(fields, wfdb.MultiSegmentHeader) else []
 
 
 def _distinct_names(headers: list[Path]) -> list[str]:
@@ -165,7 +200,10 @@ def _distinct_names(headers: list[Path]) -> list[str]:
 
 
 def _describe(name: str, header: Path, fields: Any) -> Record:
-    rate = float(fields.fs)
+    rate, frames = float(fields.fs), fields.n_frames
+    comments = tuple(text for comment in fields.comments or () if (text := comment.strip()))
+    recorded = "T".join(part.isoformat() for part in (fields.base_date, fields.base_time) if part) or None
+    names = _names_in(fields) + [name for each in _segments(header, fields) for name in _names_in(_parse(each))]
     if isinstance(fields, wfdb.MultiSegmentHeader):
         with _reading(header):
             fields = wfdb.read_multi_segment_headers(header).signal_header
@@ -173,7 +211,7 @@ def _describe(name: str, header: Path, fields: Any) -> Record:
         Channel(signal.name or f"signal {index}", signal.units or "mV", rate * (signal.samples_per_frame or 1))
         for index, signal in enumerate(fields.signals if fields else ())
     )
-    return Record(name, header, rate, channels)
+    return Record(name, header, rate, channels, frames, comments, recorded, frozenset(map(header.with_name, names)))
 
 
 @contextmanager
@@ -196,10 +234,4 @@ def _inventory(records: Sequence[Record]) -> str:
     for record in records:
         channels = ", ".join(sorted(channel.name for channel in record.channels)) or "no channels"
         groups.setdefault(channels, []).append(record.name)
-    return "; ".join(f"{_listed(names)} (with {channels})" for channels, names in groups.items())
-
-
-def _listed(names: Iterable[str]) -> str:
-    every = list(names)
-    rest = f" and {len(every) - NAMES_SHOWN} more" if len(every) > NAMES_SHOWN else ""
-    return ", ".join(every[:NAMES_SHOWN]) + rest
+    return "; ".join(f"{listed(names)} (with {channels})" for channels, names in groups.items())

@@ -34,6 +34,8 @@ def as_array(given: Any) -> NDArray[Any]:
     """float32 stays float32; other numbers become float64."""
     if isinstance(given, dict):
         return _unpack(given)
+    if hasattr(given, "iloc"):
+        given = without_pandas(given)
     try:
         array = np.asanyarray(given)
     except ValueError:
@@ -52,6 +54,12 @@ def as_array(given: Any) -> NDArray[Any]:
     except OverflowError:
         raise ValueError("a value is too large for float64") from None
     return array if type(array) is np.ndarray else np.asarray(np.ma.filled(array, np.nan))
+
+
+def without_pandas(given: Any) -> NDArray[Any]:
+    """With NaN for pandas' own missing value."""
+    array: NDArray[Any] = given.to_numpy()
+    return np.where(given.isna(), None, array) if array.dtype == object else array  # type: ignore[call-overload]
 
 
 def pack(array: NDArray[Any]) -> dict[str, Any]:

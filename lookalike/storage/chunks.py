@@ -34,7 +34,7 @@ def copy_chunks(copier: Copier, stretches: Iterable[Stretch]) -> None:
             samples[at : at + CHUNK_SAMPLES].tobytes(),
         )
         for recording, first, offset, values in stretches
-        for channel, samples in enumerate(values.T)
+        for channel, samples in enumerate(np.ascontiguousarray(values.T))
         for at in range(0, len(values), CHUNK_SAMPLES)
     ]
     recordings, channels, numbers, item_bytes, data = zip(*rows, strict=True)
@@ -58,16 +58,21 @@ def extend_recording(
 ) -> Header:
     """Write the last, unfilled chunks again with more samples; return the header that the caller must then store.
 
-    A float32 recording becomes float64 only when a value needs it. Its earlier chunks stay as they are.
+    A float32 recording becomes float64 only when a value needs it. Its earlier chunks stay as they are. The caller
+    finishes the copier.
     """
     with np.errstate(over="ignore"):
-        narrow = header.item_bytes == 4 and np.array_equal(values.astype(np.float32), values, equal_nan=True)
+        narrow = header.item_bytes == 4 and (
+            values.itemsize == 4 or np.array_equal(values.astype(np.float32), values, equal_nan=True)
+        )
     number, held = divmod(header.length, CHUNK_SAMPLES)
     statement = """
         DELETE FROM lookalike_chunks WHERE recording = %s AND channel = ANY(%s::integer[]) AND number = %s
         RETURNING channel, item_bytes, data
     """
     channels = list(range(TIME_CHANNEL, header.channels))
+    if held:
+        copier.finish()
     rows = sorted(prepared(connection, statement, (header.recording, channels, number))) if held else []
     last = [np.frombuffer(data, f"<f{item_bytes}") for _, item_bytes, data in rows]
     stretches, axes = [], header.axes
@@ -75,9 +80,9 @@ def extend_recording(
         times = np.concatenate([last.pop(0), timestamps]) if held else timestamps
         stretches.append(Stretch(header.recording, TIME_CHANNEL, number * CHUNK_SAMPLES, times[:, None]))
         axes = axes.with_timestamps(times, max_gap) if header.length < USUAL_STEP_SAMPLES else axes
-    values = (np.concatenate([np.transpose(last), values]) if held else values).astype("<f4" if narrow else "<f8")
+    values = np.concatenate([np.transpose(last), values]) if held else values
+    values = values.astype("<f4" if narrow else "<f8", copy=False)
     copy_chunks(copier, [*stretches, Stretch(header.recording, 0, number * CHUNK_SAMPLES, values)])
-    copier.finish()
     return header._replace(length=number * CHUNK_SAMPLES + len(values), item_bytes=values.itemsize, axes=axes)
 
 

@@ -36,6 +36,7 @@ class Load:
         self.batch = next_batch(connection)
         self._ids: list[str] = []  # in order, which keeps lookups near one another
         self._seen: set[str] = set()
+        self._extended: dict[int, Header] = {}  # Their rows are brought up to date last, so one COPY can run on.
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -73,25 +74,23 @@ class Load:
             copy_chunks(
                 self._copier, (Stretch(key, TIME_CHANNEL, 0, times[:, None]) for key, times in timestamps.items())
             )
-        if annotations:
+        if any(annotations.values()):
             self._copier.finish()
             add_annotations(self._connection, annotations)
 
     def extend(self, header: Header, values: NDArray[Any], timestamps: NDArray[Any] | None) -> Header:
         """Add samples to a recording of this load."""
-        self._copier.finish()
-        header = extend_recording(
+        self._extended[header.key] = extend_recording(
             self._connection, self._copier, header, values, timestamps, self.collection.settings.max_gap
         )
-        statement = "UPDATE lookalike_series SET length = %s, item_bytes = %s, axes = %s WHERE key = %s"
-        self._connection.execute(
-            statement, (header.length, header.item_bytes, header.axes.as_json().decode(), header.key)
-        )
-        return header
+        return self._extended[header.key]
 
     def publish(self) -> tuple[int, int]:
         """Return how many series were replaced, and the collection's version."""
         self._copier.finish()
+        for key, header in self._extended.items():
+            statement = "UPDATE lookalike_series SET length = %s, item_bytes = %s, axes = %s WHERE key = %s"
+            self._connection.execute(statement, (header.length, header.item_bytes, header.axes.as_json().decode(), key))
         # The long search for the rows to replace comes before the lock. Under it, only newer rows are left.
         before = self._current(lock=False)
         if not self._ids:

@@ -118,11 +118,10 @@ def test_a_recording_from_start_to_end(run, name, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("0\n#N/A\n3", "line 2 is '#N/A'"),
-        ("0\n\n3", "line 2 is ''"),
+        ("0\nabout 2\n3", 'line 2: "about 2"'),
+        ("0\n\n3", "blank row, on line 2"),
         ("1,5\n2,5", "decimal"),
-        ("1;2;3", "line 1"),
-        ("1 2\n3", "ragged"),
+        ("1 2\n3", "line 2 is cut short"),
     ],
 )
 def test_a_file_of_values_is_never_misread(run, name, tmp_path, text, cause):

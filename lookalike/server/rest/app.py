@@ -28,6 +28,7 @@ from lookalike.server.dispatch import Dispatcher
 from lookalike.server.rest.bodies import Intake, blocking, document_of, messages_of
 from lookalike.server.rest.event_stream import stream_events
 from lookalike.server.rest.openapi import openapi_document
+from lookalike.server.rest.uploads import UPLOAD, Uploads, with_uploads
 
 Handler = Callable[[Call, Request], Awaitable[Response]]
 
@@ -43,7 +44,7 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
         exception_handlers={HTTPException: _routing_problem},
     )
-    app.openapi = cache(openapi_document)  # type: ignore[method-assign]
+    app.openapi = cache(lambda: with_uploads(openapi_document()))  # type: ignore[method-assign]
 
     async def admit(by_method: Mapping[str, Operation[Any, Any]], handle: Handler, request: Request) -> Response:
         headers, operation = request.headers, by_method["GET" if request.method == "HEAD" else request.method]
@@ -67,6 +68,7 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
     for path in dict.fromkeys(operation.path for operation in reversed(OPERATIONS)):
         add_route([operation for operation in OPERATIONS if operation.path == path], answer)
     add_route([FOLLOW_EVENTS], partial(stream_events, dispatcher))
+    add_route([UPLOAD], Uploads(dispatcher).take)
     app.router.routes.sort(key=lambda route: not getattr(route, "path", "").startswith("/v1"))
 
     def readiness(request: Request) -> Response:

@@ -91,7 +91,9 @@ def _add_samples(
         (latest,) = read_times(connection, settings, [(header, header.length - 1)])
         if timestamps[0] < latest:
             raise ConflictError(f"{name} ends at time {latest!r}, later than {float(timestamps[0])!r}")
-    return extend_recording(connection, copier, header, values[held:], timestamps, settings.max_gap)
+    header = extend_recording(connection, copier, header, values[held:], timestamps, settings.max_gap)
+    copier.finish()
+    return header
 
 
 def annotate(context: Context, request: Annotate) -> Changed:
@@ -141,8 +143,10 @@ def _samples_held(
         (stored,) = read_cuts(connection, collection.settings, [Cut(header, channels, offset, offset + held)])
         differs = ((stored != given[:held]) & ~(np.isnan(stored) & np.isnan(given[:held]))).any(axis=1)
         if differs.any():
+            row = int(differs.argmax())
+            what = "time " * (channels[0] == TIME_CHANNEL)
             raise ConflictError(
-                f"series {quoted(header.id)} has {header.length} samples, "
-                f"and a different one at offset {offset + differs.argmax()}"
+                f"series {quoted(header.id)} has {header.length} samples, and a different one at offset "
+                f"{offset + row}: {what}{stored[row, :8].tolist()}, not {given[row, :8].tolist()}"
             )
     return held

@@ -1,0 +1,347 @@
+"""Tables as people save them."""
+
+import gzip
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from lookalike.formats import spool, text
+from lookalike.formats.pieces import NoSeriesError
+from lookalike.formats.tables import ordering
+from lookalike.model.errors import InvalidInputError
+from tests.formats.reading import read, seconds
+
+NAN = np.nan
+CLEAN = "time,°C,flow\n2024-03-01 10:00:00,1234.5,3\n2024-03-02 11:00:00,-2.25,4000\n2024-03-13 12:30:00,0.5,5\n"
+TIMES = seconds("2024-03-01T10:00", "2024-03-02T11:00", "2024-03-13T12:30")
+HEADER, *ROWS = CLEAN.splitlines()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="t.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read(tmp_path / name, **options)
+
+    return save
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    """A few hundred rows then take the paths of a file that is larger than memory."""
+    monkeypatch.setattr(text, "BLOCK_BYTES", 1024)
+    monkeypatch.setattr(spool, "MEMORY_BYTES", 0)
+    monkeypatch.setattr(ordering, "RUN_BYTES", 4096)
+    monkeypatch.setattr("lookalike.formats.pieces.BLOCK_BYTES", 1024)
+
+
+def lines(*rows):
+    return "\n".join(rows) + "\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r").rstrip(),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")),
+        gzip.compress(CLEAN.encode()),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " | "),
+        CLEAN.replace(",", ", "),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        "sep=;\n" + CLEAN.replace(",", ";").replace(".", ",").replace("1234", "1.234").replace("4000", "4.000"),
+        CLEAN.replace("1234.5", '"1,234.5"').replace("4000", '"4,000"').replace("-2.25", "(2.25)"),
+        CLEAN.replace("1234.5", "$1234.50").replace("-2.25", "−$2.25"),
+        lines(*('"' + row.replace(",", '", "') + '"' for row in [HEADER, *ROWS])),
+        lines("Pump report", "Exported,2024-04-01", "", HEADER, "UTC,K,l/min", *ROWS),
+        lines("Pump report,,", ",,", ",Readings,", HEADER, "-,-,-", *ROWS),
+        lines("# made by a logger", f"# {HEADER}", ROWS[0], "# restarted", *ROWS[1:]),
+        lines(HEADER, ROWS[0], "", ",,", "  ", HEADER, *ROWS[1:], ",,", "Total,1232.75,4008", "Source: the logger"),
+        lines(HEADER, *ROWS[::-1]),
+        lines(HEADER, ROWS[1], ROWS[0], ROWS[2]),
+        lines(f",{HEADER}", *(f"{number},{row}" for number, row in enumerate(ROWS))),
+        lines(HEADER, *(f"{number},{row}" for number, row in enumerate(ROWS, 1))),
+        lines(f"id,{HEADER},note", *(f'{n + 7},{row},"say ""{n}"",\nthen stop"' for n, row in enumerate(ROWS))),
+    ],
+)
+def test_every_way_of_saving_a_table_gives_the_same_series(saved, content):
+    series = saved(content).only
+    assert (series.id, series.channels, series.times.tolist()) == ("t", ["°C", "flow"], TIMES)
+    assert series.values.tolist() == [[1234.5, 3], [-2.25, 4000], [0.5, 5]]
+
+
+@pytest.mark.parametrize(
+    ("names", "spelling"),
+    [
+        *(
+            ("when", spelling)
+            for spelling in (
+                *("%Y-%m-%dT%H:%M:%SZ", "%Y/%m/%d %H:%M", "%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p", "%d.%m.%y %H:%M:%S,0"),
+                *("%d-%b-%y %H:%M", '"%B %d, %Y %I:%M:%S %p"', "%a %b %d %H:%M:%S %Y", "[%H:%M:%S.000 %d/%m/%Y]"),
+                *("%Y%m%dT%H%M%S", "%Y年%m月%d日 %H:%M", "%Y-%m-%d %H:%M:%S UTC"),
+            )
+        ),
+        ("Date;Time", "%d/%m/%Y;%H.%M.%S"),
+        ("Time;Date", "%I:%M %p;%Y%m%d"),
+        ("year;month;day;hour;minute", "%Y;%b;%d;%H;%M"),
+        ("date;hour;minute", "%Y-%m-%d;%H;%M"),
+        ("timestamp", "%Y%m%d%H%M%S"),
+    ],
+)
+def test_dates_in_other_spellings(saved, names, spelling):
+    dates = pd.to_datetime(TIMES, unit="s").strftime(spelling)
+    series = saved(lines(f"{names};v", *(f"{date};{n}" for n, date in enumerate(dates)))).only
+    assert (series.times.tolist(), series.values.tolist()) == (TIMES, [0, 1, 2])
+
+
+@pytest.mark.parametrize(
+    ("name", "times"),
+    [
+        *(("ts", [int(time) * 1000**power for time in TIMES]) for power in range(4)),
+        ("Date", [time / 86400 + 25569 for time in TIMES]),
+        ("time", ["2024-03-01T12:00+02:00", "2024-03-02 06:00:00 -0500", "13 Mar 2024 13:30 CET"]),
+    ],
+)
+def test_dates_as_numbers_and_with_offsets(saved, name, times):
+    assert saved(lines(f"{name},v", *(f"{time},1.5" for time in times))).only.times.tolist() == TIMES
+
+
+@pytest.mark.parametrize(
+    ("name", "times", "rate", "start"),
+    [
+        ("Time (ms)", [8, 12, 16, 20], 250, 0.008),
+        ("t", [0, 0.1, 0.2, 0.3], 10, 0),
+        ("Elapsed", ["0:59.98", "0:59.99", "1:00.00", "1:00.01"], 100, 59.98),
+        ("clock", ["23:58:00", "23:59:00", "00:00:00", "00:01:00"], 1 / 60, 86280),
+    ],
+)
+def test_even_elapsed_times_become_a_rate(saved, name, times, rate, start):
+    series = saved(lines(f"{name},v", *(f"{time},{n % 2}" for n, time in enumerate(times)))).only
+    assert (series.rate, series.start, series.channels) == (rate, start, ["v"])
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "option", "values"),
+    [
+        ("date,v\n01/02/2024,1\n02/01/2024,2\n", "--date-order dmy or mdy", {"date_order": "mdy"}, [1, 2]),
+        ("date,v\n01/02/2024,1\n02/01/2024,2\n", "day first or month first", {"date_order": "dmy"}, [2, 1]),
+        ("a;b\n1,234;5\n2,345;6\n", "--decimal", {"decimal": "comma"}, [[1.234, 5], [2.345, 6]]),
+        ("a;b\n1.234;5\n2.345;6\n", "--decimal", {"decimal": "comma"}, [[1234, 5], [2345, 6]]),
+        ("1,5\n2,5\n", "--decimal comma", {"decimal": "comma"}, [1.5, 2.5]),
+        ("time,v\n45352.5,1\n45353.5,2\n", "--time-unit excel", {"time_unit": "excel"}, [1, 2]),
+        ("time,v\n3,1\n1,2\n4,3\n2,4\n", "--time-column", {"time_column": "time"}, [2, 4, 1, 3]),
+        ("v\n1\n2\nERR\n4\n", 'line 4: "ERR" in column "v".*--missing', {"missing": "ERR"}, [1, 2, NAN, 4]),
+        ("v\n1\ninf\n4\n", "line 3.*--missing inf", {"missing": "inf"}, [1, NAN, 4]),
+        ("t,k,v\n0,7,1\n0,8,2\n1,7,3\n1,8,5\n", "--id-column", {"id_column": "none", "channel": "v"}, [1, 2, 3, 5]),
+    ],
+)
+def test_what_is_not_plain_names_the_option_that_settles_it(saved, content, message, option, values):
+    with pytest.raises(InvalidInputError, match=message):
+        saved(content)
+    np.testing.assert_array_equal(saved(content, **option).only.values, values)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("time,v\n", "no rows"),
+        (CLEAN + "2024-03-14 10:00:00,1", "line 5 is cut short"),
+        (CLEAN + "2024-03-14 10:00:00,1,2,3", "line 5 has 4 cells"),
+        (CLEAN.replace("03-02", "02-31"), "line 3.*not a date"),
+        (CLEAN.replace("1234.5", "about 3"), 'line 2: "about 3"'),
+        (CLEAN.replace("-2.25", '"-2.25'), "line 3: a quote is never closed"),
+        ("about 1.5\n2.5\n3.5\n", "line 1"),
+        (gzip.compress(CLEAN.encode())[:-12], "cut short"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_line(saved, content, message):
+    with pytest.raises(InvalidInputError, match=message):
+        saved(content)
+
+
+def test_empty_cells_and_null_words_are_gaps_and_codes_are_only_named(saved):
+    found = saved("a,b\nnull,NA\n1,\n#N/A,2\nnan,nan\n3,-9999\n4,3\n")
+    np.testing.assert_array_equal(found.only.values, [[NAN] * 2, [1, NAN], [NAN, 2], [NAN] * 2, [3, -9999], [4, 3]])
+    assert (found.summary.missing_codes, found.summary.missing_values, found.summary.gaps) == ({"-9999": 1}, 6, 1)
+
+
+@pytest.mark.parametrize(
+    ("content", "values"),
+    [
+        ("1 2 3", [1, 2, 3]),
+        ("1,2,3\n", [1, 2, 3]),
+        ("  1.5e+00\n -2.0e+00\n", [1.5, -2]),
+        ('v\n1\n""\n3\n\n', [1, NAN, 3]),
+        ("Wert\n1,5\n2,5\n", [1.5, 2.5]),
+        ("-0,05\n2,5\n", [-0.05, 2.5]),
+        (",0\n0,1.5\n1,2.5\n", [1.5, 2.5]),
+        ("v\n21.5 °C\n22 °C\n", [21.5, 22]),
+        ("0.00  5\n0.01  7\n0.02 \t6\n0.03  1\n", [5, 7, 6, 1]),
+    ],
+)
+def test_a_single_channel(saved, content, values):
+    np.testing.assert_array_equal(saved(content).only.values, values)
+
+
+def test_names_that_repeat_are_told_apart(saved):
+    assert saved("x,x,y\n1,2,3\n4,5,7\n").only.channels == ["x", "x (2)", "y"]
+    assert saved(",left,,right\nt,x,y,x\n0,1,2,3\n1,4,5,7\n").only.channels == ["left x", "y", "right x"]
+    stock = saved("Price,Close,High\nTicker,AB,AB\nDate,,\n2024-01-02,1.5,2\n2024-01-03,2.5,3\n").only
+    assert (stock.channels, stock.times.tolist()) == (["Close", "High"], seconds("2024-01-02", "2024-01-03"))
+
+
+@pytest.mark.parametrize("comma", [False, True])
+def test_a_watch_export_gives_its_rate_and_lead_but_not_its_wearer(saved, comma):
+    numbers = str.maketrans(".", "," if comma else ".")
+    content = lines(
+        *("Name,Jo Bloggs", 'Date of Birth,"Jan 2, 1970"', "Recorded Date,2024-03-01 11:00:00 +0100"),
+        *("Classification,Sinus Rhythm", "Symptoms,", "Software Version,1.90", 'Device,"Watch6,2"'),
+        *(f"Sample Rate,{'512.508'.translate(numbers)} hertz", "", "", "Lead,Lead I", "Unit,µV", ""),
+        *["-12.345".translate(numbers), "7.25".translate(numbers), "100.125".translate(numbers)] * 20,
+    )
+    found = saved(content)
+    series = found.only
+    assert (series.rate, series.start, series.channels) == (512.508, TIMES[0], ["Lead I"])
+    assert series.values.tolist() == [-12.345, 7.25, 100.125] * 20
+    assert series.metadata == {
+        "Classification": "Sinus Rhythm",
+        "Software Version": "1.90",
+        "Device": "Watch6,2",
+        "units": ["µV"],
+    }
+    assert "Name, Date of Birth" in found.said
+    assert "Bloggs" not in found.summary.model_dump_json()
+    assert saved(content, keep_header=True).only.metadata["Name"] == "Jo Bloggs"
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+@pytest.mark.parametrize("step", ["15min", "1h"])
+@pytest.mark.parametrize("day", ["2024-03-30", "2024-10-26"])
+def test_clock_changes(saved, day, step, newest_first):
+    true = pd.date_range(day, periods=200, freq=step, tz="UTC")
+    rows = list(enumerate(true.tz_convert("Europe/Berlin")))[:: -1 if newest_first else 1]
+    naive = lines("time,v", *(f"{time:%Y-%m-%d %H:%M},{n}" for n, time in rows))
+    for found in (saved(naive, timezone="Europe/Berlin"), saved(lines("time,v", *(f"{t},{n}" for n, t in rows)))):
+        assert found.only.times.tolist() == seconds(*true.tz_convert(None))
+        assert found.only.values.tolist() == list(range(200))
+    if (day, step) == ("2024-10-26", "15min"):
+        with pytest.raises(InvalidInputError, match="--timezone"):
+            saved(naive)
+
+
+@pytest.mark.parametrize(
+    ("names", "first", "second", "ids"),
+    [
+        ("sensor", "NA", "b", ["NA", "b"]),
+        ("id", "007", "7", ["007", "7"]),
+        ("room", "hall", "attic", ["hall", "attic"]),
+        ("store", "1", "2", ["1", "2"]),
+        ("site,variable", "a,x", "a,y", ["a/x", "a/y"]),
+    ],
+)
+@pytest.mark.parametrize("order", ["by id", "by time", "newest first", "shuffled"])
+def test_long_form_in_any_order(saved, small_blocks, names, first, second, ids, order):
+    rows = [(own, 1_700_000_000 + 60 * n, n + shift) for own, shift in ((first, 0), (second, 0.5)) for n in range(1200)]
+    if order != "by id":
+        rows.sort(key=lambda row: row[1], reverse=order == "newest first")
+    if order == "shuffled":
+        np.random.default_rng(0).shuffle(rows)
+    found = saved(lines(f"{names},time,value", *(",".join(map(str, row)) for row in rows)))
+    assert sorted(found) == sorted(ids)
+    for series_id, shift in zip(ids, (0, 0.5), strict=True):
+        assert found[series_id].values.tolist() == (np.arange(1200) + shift).tolist()
+        assert found[series_id].times.tolist() == list(range(1_700_000_000, 1_700_072_000, 60))
+
+
+def test_text_that_is_the_same_within_a_series_is_metadata_and_other_text_is_named(saved):
+    found = saved("id,town,t,state,v\na,Ulm,0,on,1\na,Ulm,1,off,2\nb,Ayr,0,on,3\nb,Ayr,1,on,4\n")
+    assert [each.metadata for each in found.values()] == [{"town": "Ulm"}, {"town": "Ayr"}]
+    assert 'column "state": it holds text' in found.said
+
+
+def test_what_only_shows_deep_in_a_file(saved, small_blocks):
+    def table(header, row, **options):
+        return saved(lines(header, *map(row, range(400))), **options)
+
+    days = pd.date_range("2024-02-01", periods=400, freq="h")
+    assert table("date,v", lambda n: f"{days[n]:%d/%m/%Y %H:%M},{n}").only.times.tolist() == seconds(*days)
+    assert table("a;b", lambda n: f"{n * 3};{n if n < 399 else '0,5'}").only.values[-1].tolist() == [1197, 0.5]
+    assert table("a;b", lambda n: f"{n * 3};{'1,250' if n < 399 else '0,5'}").only.values[0].tolist() == [0, 1.25]
+    late = table("a,b,c", lambda n: f"{n * 3},{n if n > 390 else ''},{'hot' * (n > 395)}")
+    assert (late.only.channels, late.only.values[-1].tolist()) == (["a", "b"], [1197, 399])
+    assert 'column "c"' in late.said
+    with pytest.raises(InvalidInputError, match='line 301: "x" in column "b"'):
+        table("a,b", lambda n: f"{n * 3},{'x' if n == 299 else n}")
+    accented = lines("id,t,v", *(f"{'a' if n < 390 else 'café'},{n},1" for n in range(400)))
+    assert list(saved(accented.encode("cp1252"))) == ["a", "café"]
+
+
+def test_labels_become_points_and_spans(saved):
+    content = "t,v,anomaly,state\n3,4,1.0,run\n0,1,0.0,idle\n1,2,1.0,idle\n2,3,0.0,\n4,5,1.0,run\n"
+    series = saved(content, labels=["anomaly", "state"], time_column="t").only
+    assert series.values.tolist() == [1, 2, 3, 4, 5]
+    marks = [(each["offset"], each["length"], each["label"]) for each in series.annotations]
+    assert marks == [(1, 0, "anomaly"), (3, 2, "anomaly"), (0, 2, "idle"), (3, 2, "run")]
+
+
+def as_csv(frame, **options):
+    return frame.to_csv(**options)
+
+
+WALKS = np.random.default_rng(1).normal(size=(40, 30)).cumsum(axis=1)
+CLASSES = np.arange(40) % 3
+
+
+@pytest.mark.parametrize(
+    ("content", "ids", "label"),
+    [
+        (as_csv(pd.DataFrame(WALKS), header=False, index=False), "t:1", None),
+        (as_csv(pd.DataFrame(WALKS), index=False), "t:1", None),
+        (as_csv(pd.DataFrame(WALKS)), "t:1", None),
+        (as_csv(pd.DataFrame(WALKS, CLASSES), header=False, sep="\t"), "t:1", 1),
+        (as_csv(pd.DataFrame(WALKS).assign(y=CLASSES), header=False, index=False), "t:1", 1),
+        (as_csv(pd.DataFrame(WALKS).add_prefix("V").assign(target=CLASSES), index=False), "t:1", 1),
+        (as_csv(pd.DataFrame(WALKS, [f"{n:03}" for n in range(40)]).rename_axis("id")), "001", None),
+        (as_csv(pd.DataFrame(WALKS, [f"s{n}" for n in range(40)]), header=False), "s1", None),
+    ],
+    ids=range(8),
+)
+def test_a_series_in_each_row(saved, content, ids, label):
+    found = saved(content)
+    assert [each.values.tolist() for each in found.values()] == WALKS.tolist()
+    assert found[ids].metadata.get("label") == label
+
+
+def test_a_bare_matrix_needs_its_layout_unless_that_shows(saved):
+    def matrix(values, **options):
+        np.savetxt(buffer := io.BytesIO(), values)
+        return saved(buffer.getvalue(), **options)
+
+    noise = np.random.default_rng(2).normal(size=(200, 20))
+    with pytest.raises(InvalidInputError, match="--layout rows or --layout columns"):
+        matrix(noise)
+    assert len(matrix(noise, layout="rows")) == 200
+    assert matrix(noise, layout="columns").only.values.tolist() == noise.tolist()
+    assert matrix(noise.cumsum(axis=0)).only.values.shape == (200, 20)
+    assert matrix(noise[:, :3]).only.values.shape == (200, 3)
+
+
+def test_rows_of_different_lengths_and_rows_under_dates(saved):
+    ragged = saved("1.5,2\n1,2,3,4.5,5,6,7\n4,5.5,6,7,8,9\n1,2,3,4,5,6.5,7,8,9\n", layout="rows", labels="none")
+    assert [len(each.values) for each in ragged.values()] == [2, 6, 7, 9]
+    wide = saved("Country,Lat,1/30/20,1/31/20,2/1/20\nPeru,-9.2,1,2,4\nChad,15.5,0,0,1\n")
+    assert (wide["Peru"].values.tolist(), wide["Peru"].metadata) == ([1, 2, 4], {"Lat": -9.2})
+    assert wide["Chad"].times.tolist() == seconds("2020-01-30", "2020-01-31", "2020-02-01")
+    assert saved("name,2020,2021,2022\nPeru,1.5,2,4\nChad,0,0,1\n")["Peru"].times[0] == seconds("2020")[0]
+
+
+@pytest.mark.parametrize("content", ["Some words about it.\nAnd some more.\n", "name,rows,size\na,1,2\nb,3,9\n"])
+def test_a_file_of_something_else_holds_no_series(saved, content):
+    with pytest.raises(NoSeriesError):
+        saved(content)
