@@ -10,6 +10,7 @@ import uvicorn
 from lookalike.server.dispatch import Dispatcher
 from lookalike.server.rest.app import create_app
 from lookalike.server.tls import Tls
+from lookalike.server.web.routes import add_workbench
 
 _GRACE_SECONDS = 5
 _KEEP_ALIVE_SECONDS = 75
@@ -17,8 +18,10 @@ _KEEP_ALIVE_SECONDS = 75
 
 @contextmanager
 def serve_rest(dispatcher: Dispatcher, listener: socket.socket, tls: Tls | None) -> Iterator[None]:
+    app = create_app(dispatcher)
+    add_workbench(app)
     config = uvicorn.Config(
-        create_app(dispatcher),
+        app,
         ssl_certfile=tls.certificate if tls else None,
         ssl_keyfile=tls.key if tls else None,
         ws="none",

@@ -1,0 +1,1 @@
+"""The workbench: static files that use the public REST API."""

@@ -1,0 +1,102 @@
+// The series that the address names: its heading, its tools and its viewer.
+
+import { address, go, numberIn, remember } from "../address.js";
+import { getStretch } from "../api.js";
+import { button, chip, fill, h, loadingState, showErrorIn } from "../dom.js";
+import { counted, describeMetadata, duration, rate } from "../format.js";
+import { onChange } from "../tasks.js";
+import { Viewer } from "./viewer.js";
+
+const USUAL_CHANNELS = 3;
+const MOST_CHANNELS = 12;
+const LONGEST_SHOWN_WHOLE = 20000;
+const OPENING_SPAN = 4000;
+const CHIPS = 4;
+
+/** The changes to the address that show a window, with room around it. */
+export function around({ id, offset = 0, length = 0, channel }, room = 1.5) {
+  const span = id === address.id && address.to - address.from;
+  const margin = Math.round(span > 2 * length && span < 20 * length ? (span - length) / 2 : room * length);
+  return { id, from: Math.max(0, offset - margin), to: offset + length + margin, lanes: id === address.id ? address.lanes : null, lit: channel };
+}
+
+export class SeriesPanel {
+  #heading = h("div.heading");
+  #lanes = h("details.menu");
+  #cover = h("div.cover");
+  #opened;
+  #chosen;
+
+  /** `onopen()` is called when `series` has become the one that the address names. */
+  constructor({ onopen, onselect }) {
+    const onmove = () => remember({ from: Math.round(viewer.from), to: Math.round(viewer.to) });
+    const viewer = (this.viewer = new Viewer({ onmove, onselect }));
+    const tool = (name, label) =>
+      h("label", h("input", { type: "radio", name: "tool", checked: name === viewer.tool, onchange: () => (viewer.tool = name) }), label);
+    const zoom = (text, label, factor) => h("button", { "aria-label": label, title: label, onclick: () => viewer.zoom(factor) }, text);
+    const tools = h("div.row",
+      this.#lanes,
+      h("div.segments", { role: "radiogroup", "aria-label": "What dragging does" }, tool("select", "Select"), tool("pan", "Pan")),
+      h("div.joined", zoom("−", "Zoom out", 2), zoom("+", "Zoom in", 0.5), button("All", () => viewer.zoom(2 ** 31))));
+    this.element = h("section.panel.series", { "aria-label": "Series" }, h("header", this.#heading, tools), viewer.element, this.#cover);
+
+    this.#opened = onChange(undefined, async ({ collection, id }, signal) => {
+      this.series = undefined;
+      fill(this.#cover, loadingState("Opening the series…"));
+      this.series = await getStretch(collection, { id, length: 0 }, signal);
+      this.#chosen = undefined;
+      fill(this.#cover);
+      this.#describe();
+      this.#follow();
+      onopen();
+    }, showErrorIn(this.#cover));
+  }
+
+  update(collection) {
+    this.collection = collection;
+    this.#opened({ collection: collection.name, id: address.id, version: collection.version });
+    if (this.series) this.#follow();
+  }
+
+  grow(series) {
+    this.series = series;
+    this.viewer.grow(series);
+    this.#describe();
+  }
+
+  #follow() {
+    const { series, viewer } = this;
+    const asked = address.lanes?.split(".").map(Number) ?? [...Array(USUAL_CHANNELS).keys()];
+    const named = series.channels.filter((name, n) => asked.includes(n) || name === address.lit).slice(0, MOST_CHANNELS);
+    const channels = named.length ? named : series.channels.slice(0, 1);
+    if (JSON.stringify(channels) !== this.#chosen) {
+      this.#chosen = JSON.stringify(channels);
+      viewer.open(this.collection.name, series, channels);
+      this.#offerChannels(channels);
+    }
+    const [from, to] = [numberIn("from") ?? 0, numberIn("to")];
+    viewer.show(from, to ?? from + (series.length > LONGEST_SHOWN_WHOLE ? OPENING_SPAN : series.length));
+  }
+
+  #describe() {
+    const { id, length, rate: hertz, metadata } = this.series;
+    const facts = [counted(length, "sample"), hertz && rate(hertz), hertz && duration(length / hertz)].filter(Boolean);
+    // Units are written on the lanes.
+    const fields = describeMetadata(metadata).filter((text) => !text.startsWith("units ["));
+    fill(this.#heading, h("h1", { title: id }, id), h("span.muted", facts.join(" · ")),
+      h("span.chips", { title: fields.join("\n") }, fields.slice(0, CHIPS).map((text) => chip(text))));
+  }
+
+  #offerChannels(shown) {
+    const { channels } = this.series;
+    const focused = [...this.#lanes.querySelectorAll("input")].indexOf(document.activeElement);
+    const onchange = () => go({ lanes: boxes.flatMap((box, n) => (box.checked ? n : [])).join("."), lit: null }, { replace: true });
+    const boxes = channels.map((name) => {
+      const checked = shown.includes(name);
+      return h("input", { type: "checkbox", checked, disabled: shown.length === (checked ? 1 : MOST_CHANNELS), onchange });
+    });
+    this.#lanes.hidden = channels.length < 2;
+    fill(this.#lanes, h("summary", `Channels ${shown.length}/${channels.length}`), h("div", boxes.map((box, n) => h("label", box, channels[n]))));
+    boxes[focused]?.focus();
+  }
+}

@@ -1,0 +1,193 @@
+// The long view of a series. It draws at once from what it has, and again as finer tiles arrive.
+
+import { errorState, fill, h } from "../dom.js";
+import { clamp, count, counted, duration, figure, time } from "../format.js";
+import { clockOf } from "./axis.js";
+import { KEYS_HELP, listenToKeys, listenToPointer } from "./gestures.js";
+import { describeLabels, GUTTER, paintMap, paintView } from "./paint.js";
+import { Pen } from "./pen.js";
+import { eachBucket, firstFrom, Tiles } from "./tiles.js";
+
+const NARROWEST_SPAN = 8;
+const LEAST_LANE_PIXELS = 56;
+const HELP = "Drag to select · scroll to zoom · Shift-drag to pan";
+
+export class Viewer {
+  from = 0;
+  to = 1;
+  tool = "select";
+  draft = null;
+  #marks = [];
+  #curve = null;
+  #pointer = null;
+  #drawn = { lanes: [], tags: [] };
+  #tiles;
+  #labels;
+  #frame;
+
+  #canvas = h("canvas.trace", { tabindex: 0, role: "application", "aria-label": `The series. ${KEYS_HELP}` });
+  #map = h("canvas.map", { "aria-hidden": true });
+  #readout = h("span.readout");
+  #help = h("span.help", HELP);
+  #spoken = h("span.unseen", { role: "status" });
+  #failure = h("div.cover");
+  element = h("div.viewer", this.#canvas, this.#map, h("div.caption", this.#readout, this.#help), this.#spoken, this.#failure);
+
+  /** `onmove()` follows each pan or zoom, and `onselect({offset, length, channel})` each selection. */
+  constructor({ onmove, onselect }) {
+    Object.assign(this, { onmove, onselect });
+    listenToPointer(this, this.#canvas, this.#map);
+    listenToKeys(this, this.#canvas);
+    this.#canvas.addEventListener("focus", () => this.#canvas.matches(":focus-visible") && this.announce());
+    this.#canvas.addEventListener("blur", () => fill(this.#help, HELP));
+    new ResizeObserver(() => this.redraw()).observe(this.#canvas);
+    addEventListener("themechange", () => this.redraw());
+  }
+
+  get span() {
+    return this.to - this.from;
+  }
+
+  open(collection, series, channels) {
+    this.#tiles?.close();
+    Object.assign(this, { series, channels, draft: null });
+    const retry = () => this.open(collection, series, channels);
+    this.#tiles = new Tiles(collection, series, channels, {
+      onload: () => this.redraw(),
+      onerror: (error) => fill(this.#failure, errorState(error, retry)),
+    });
+    fill(this.#failure);
+    this.#canvas.style.minHeight = `${LEAST_LANE_PIXELS * (channels.length + 1)}px`;
+    this.redraw();
+  }
+
+  /** A view that shows the end keeps showing it. */
+  grow(series) {
+    const [wasAtEnd, gain] = [this.to >= this.series.length, series.length - this.series.length];
+    this.series = series;
+    this.#tiles.grow(series);
+    if (wasAtEnd) this.pan(gain);
+    this.redraw();
+  }
+
+  show(from, to) {
+    const length = Math.max(1, this.series.length);
+    const span = clamp(to - from, Math.min(NARROWEST_SPAN, length), length);
+    this.from = clamp(from, 0, length - span);
+    this.to = this.from + span;
+    this.redraw();
+  }
+
+  pan(samples) {
+    this.show(this.from + samples, this.to + samples);
+    this.onmove();
+  }
+
+  zoom(factor, about = this.from + this.span / 2) {
+    factor = Math.max(factor, NARROWEST_SPAN / this.span);
+    this.show(about - (about - this.from) * factor, about + (this.to - about) * factor);
+    this.onmove();
+  }
+
+  /** Each is `{id, offset, length, channel, colour, tag, open}`; those of other series are passed over. */
+  setMarks(marks) {
+    this.#marks = marks;
+    this.redraw();
+  }
+
+  /** `{id, name, offsets, values, highest}`, for a lane under that series. */
+  setCurve(curve) {
+    this.#curve = curve;
+    this.redraw();
+  }
+
+  setDraft(draft) {
+    this.draft = draft;
+    this.redraw();
+  }
+
+  offsetAt(x) {
+    return this.from + ((x - GUTTER) / (this.#canvas.clientWidth - GUTTER)) * this.span;
+  }
+
+  channelAt(y) {
+    return this.#drawn.lanes.find(({ top, height }) => y >= top && y < top + height)?.name;
+  }
+
+  markAt({ offsetX: x, offsetY: y }) {
+    const at = this.offsetAt(x);
+    const tag = this.#drawn.tags.find(({ left, top, width, height }) => x >= left && x < left + width && y >= top && y < top + height);
+    return tag?.mark ?? this.#ownMarks().find(({ offset, length, open }) => open && at >= offset && at < offset + length);
+  }
+
+  point(event) {
+    this.#pointer = event?.offsetX >= GUTTER ? Math.min(Math.round(this.offsetAt(event.offsetX)), this.series.length - 1) : null;
+    const pans = event && (this.tool === "pan" || event.shiftKey || this.channelAt(event.offsetY) === undefined);
+    this.#canvas.style.cursor = event && this.markAt(event)?.open ? "pointer" : pans ? "grab" : "";
+    this.#schedule();
+  }
+
+  /** For those who use the keyboard, and perhaps cannot see the canvas. */
+  announce(help) {
+    fill(this.#help, help || KEYS_HELP);
+    const { offset, length, channel } = this.draft ?? { offset: Math.round(this.from), length: Math.round(this.span) };
+    const what = this.draft ? `Selecting in ${channel}` : "Showing";
+    fill(this.#spoken, `${what} ${counted(length, "sample")} from ${count(offset)}. ${help || ""}`);
+  }
+
+  redraw() {
+    this.element.setAttribute("aria-busy", true);
+    this.#schedule();
+  }
+
+  #schedule() {
+    this.#frame ??= requestAnimationFrame(() => this.#paint());
+  }
+
+  #ownMarks() {
+    return this.#marks.filter(({ id }) => id === this.series.id);
+  }
+
+  #paint() {
+    this.#frame = undefined;
+    if (!this.series || !this.#canvas.clientWidth) return;
+    const { from, to, series, channels } = this;
+    const { parts, sharp } = this.#tiles.cover(from, to, this.span / (this.#canvas.clientWidth - GUTTER));
+    const { whole } = this.#tiles;
+    if (!this.#labels || this.#labels.whole !== whole) this.#labels = { whole, ...describeLabels(whole?.annotations) };
+    const clock = clockOf(series, parts, from, to);
+    const draft = this.draft && { ...this.draft, colour: "query", tag: counted(this.draft.length, "sample") };
+    const marks = [...(draft ? [draft] : []), ...this.#ownMarks()];
+    const curve = this.#curve?.id === series.id ? this.#curve : null;
+    const titles = channels.map((name) => titleOf(series, name));
+    const scene = { from, to, parts, channels, titles, clock, marks, curve, labels: this.#labels, pointer: this.#pointer };
+    this.#drawn = paintView(new Pen(this.#canvas), scene);
+    paintMap(new Pen(this.#map), { ...scene, whole, length: series.length });
+    fill(this.#readout, this.#pointer === null ? describeSpan(scene) : describePoint(scene));
+    this.element.setAttribute("aria-busy", !sharp);
+  }
+}
+
+function titleOf({ channels, metadata: { units } }, name) {
+  const unit = Array.isArray(units) ? units[channels.indexOf(name)] : units?.[name];
+  const title = channels.length === 1 && name === "0" ? "value" : name;
+  return typeof unit === "string" && unit ? `${title} (${unit})` : title;
+}
+
+function describeSpan({ from, to, clock }) {
+  const samples = `${counted(Math.round(to - from), "sample")} from ${count(Math.round(from))}`;
+  if (!clock) return samples;
+  const [first, last] = [clock.timeAt(from), clock.timeAt(to)];
+  return `${time(first, (last - first) / 50)} to ${time(last, (last - first) / 50)} · ${duration(last - first)} · ${samples}`;
+}
+
+function describePoint({ pointer, parts, channels, clock, curve, from, to }) {
+  let values = [];
+  eachBucket(parts, pointer, pointer + 1, (tile, i) => {
+    const range = (n) => [...new Set([tile.minimum[n][i], tile.maximum[n][i]].map((value) => figure(value, 5)))].join(" to ");
+    if (tile.offsets[i] <= pointer) values = channels.map((name, n) => `${name}: ${range(n)}`);
+  });
+  if (curve && pointer >= curve.offsets[0]) values.push(`distance: ${figure(curve.values[firstFrom(curve.offsets, pointer)])}`);
+  const moment = clock && time(clock.timeAt(pointer), (clock.timeAt(to) - clock.timeAt(from)) / (to - from));
+  return [moment, `sample ${count(pointer)}`, ...values].filter(Boolean).join(" · ");
+}
