@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from lookalike.index.warmup import compile_kernels
 from lookalike.model.errors import InvalidInputError, UnavailableError
 from lookalike.model.local_server import (
     DEFAULT_GRPC_PORT,
@@ -27,6 +26,7 @@ from lookalike.model.local_server import (
     stored_key,
 )
 from lookalike.model.operations import OPERATIONS
+from lookalike.server.compiling import compiled
 from lookalike.server.context import Context
 from lookalike.server.dispatch import Dispatcher
 from lookalike.server.grpc.listener import serve_grpc
@@ -100,7 +100,7 @@ def running(settings: Settings) -> Iterator[Server]:
 
         url = settings.database_url or backend.enter_context(PrivateCluster(settings.data_dir / "postgres")).url
         database = backend.enter_context(Database(url))
-        compile_kernels()
+        backend.enter_context(compiled())
         backend.enter_context(_one_blas_thread())
         for operation in OPERATIONS:
             operation.request.model_rebuild()

@@ -6,7 +6,7 @@ from lookalike.mining.clustering.measures import Measure
 from lookalike.mining.clustering.results import Extent
 from lookalike.model.cluster_options import ClusterOptions, Comparing, DiagnoseOptions, DistanceOptions
 from lookalike.model.errors import InvalidInputError, LimitExceededError
-from lookalike.model.limits import MAX_DTW_CELLS
+from lookalike.model.limits import MAX_DTW_CELLS, configured
 
 # Each needs a matrix of all pairs, of 400 MB and 200 MB.
 MAX_MEDOID_SERIES = 10_000
@@ -17,7 +17,7 @@ MAX_MATRIX_CELLS = 1 << 44
 MAX_PAIR_CELLS = 1 << 27
 MAX_BARYCENTRE_CELLS = 1 << 24
 # Samples × channels of all the series that are read.
-MAX_CLUSTERED_VALUES = 1 << 29
+MAX_CLUSTERED_VALUES = configured("MAX_CLUSTERED_VALUES", 1 << 29)
 
 _SCALING = 'Method "graph" or "spiral" needs no such matrix'
 

@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from lookalike.kernels.neighbours import Profile
 from lookalike.model.errors import InvalidInputError, LimitExceededError
+from lookalike.model.limits import configured
 from lookalike.model.profile_options import SHORTEST_WINDOW
 
 # Samples × channels, of all of a job's series together.
-MAX_PROFILE_VALUES = 1 << 25
+MAX_PROFILE_VALUES = configured("MAX_PROFILE_VALUES", 1 << 25)
 # Pairs of windows × channels: a self-join of 5.9 million samples.
-MAX_PROFILE_PAIRS = 1 << 44
+MAX_PROFILE_PAIRS = configured("MAX_PROFILE_PAIRS", 1 << 44)
 
 # Regimes ignore this many windows at each end and around each boundary, where few arcs cross by chance.
 MARGIN_WINDOWS = 5
