@@ -11,7 +11,7 @@ import psutil
 import lookalike
 from benchmarks import cluster_peers as peers
 from benchmarks.cluster_peers import Labelled
-from benchmarks.harness import Row, Setup, faster, serving, timed, verdict
+from benchmarks.harness import Row, Server, Setup, faster, serving, timed, verdict
 
 _TARGETS = {"spiral": 100, "kmeans": 30, "graph": 30, "kmedoids": None, "kshape": None, "features": None}
 _MANY_TARGETS = {"graph": 4, "spiral": None}
@@ -37,14 +37,17 @@ def run(setup: Setup) -> Iterator[Row]:
             seconds, found = runs[_REPEATS // 2]
             yield faster(_work(ecg, method, found), seconds, peer, peer_seconds, target)
 
-        many = _noisy_waves(int(_MANY * setup.scale))
-        collection = many.store(server.grpc)
-        for method, target in _MANY_TARGETS.items():
-            (seconds, found), peak = _with_peak(server.process, partial(timed, _job(collection, many, method)))
-            yield faster(_work(many, method, found), seconds, "tslearn on ECG5000", peer_seconds, target)
-            yield Row(
-                "the server's memory meanwhile", f"{peak / 1e9:.2f} GB", target=verdict("< 2 GB", peak < _MOST_BYTES)
-            )
+        for make in (_noisy_waves, _drifting_walks):
+            yield from _many(server, make(int(_MANY * setup.scale)), peer_seconds)
+
+
+def _many(server: Server, dataset: Labelled, peer_seconds: float) -> Iterator[Row]:
+    collection = dataset.store(server.grpc)
+    for method, target in _MANY_TARGETS.items():
+        (seconds, found), peak = _with_peak(server.process, partial(timed, _job(collection, dataset, method)))
+        yield faster(_work(dataset, method, found), seconds, "tslearn on ECG5000", peer_seconds, target)
+        yield Row("the server's memory meanwhile", f"{peak / 1e9:.2f} GB", target=verdict("< 2 GB", peak < _MOST_BYTES))
+    server.grpc.drop_collection(dataset.name)
 
 
 def _job(collection: lookalike.Collection, dataset: Labelled, method: str) -> Callable[[], dict[str, int]]:
@@ -63,6 +66,13 @@ def _noisy_waves(count: int) -> Labelled:
     classes, phases = rng.integers(5, size=count), rng.normal(0, 0.3, (count, 1))
     waves = np.sin((classes[:, None] + 1) * np.linspace(0, 2 * np.pi, _SHORT) + phases)
     return Labelled("waves", waves + rng.normal(0, 0.3, waves.shape), classes)
+
+
+def _drifting_walks(count: int) -> Labelled:
+    """Five drifts that overlap. With no clear clusters, most series lie near a border, and are slow to assign."""
+    rng = np.random.default_rng(0)
+    classes = rng.integers(5, size=count)
+    return Labelled("walks", rng.normal((classes[:, None] - 2) / 10, 1, (count, _SHORT)).cumsum(axis=1), classes)
 
 
 def _with_peak(process: psutil.Process, work: Callable[[], Any]) -> tuple[Any, int]:

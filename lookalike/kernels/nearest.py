@@ -17,6 +17,8 @@ from lookalike.kernels.lanes import LANES, ONE_BIT, at_most, filled, first_bits,
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import SINGLE_ROUNDING, Singles, Slots
 
+MIXED = -1
+
 
 class Leaves(NamedTuple):
     series: Singles  # (series, channels, length), in the leaves' order
@@ -26,6 +28,8 @@ class Leaves(NamedTuple):
     sums: Singles  # (leaves, channels × segments, 64): each segment's sum ÷ the root of its size
     centres: Singles  # (leaves, channels × segments): the mean of those
     crowd: int  # offering this many series costs as much as warping a leaf
+    labels: Slots  # by number, where all that is wanted is the nearest one's label; or empty
+    leaf_labels: Slots  # the label that all of a leaf's series share, or MIXED
 
 
 class _Query(NamedTuple):
@@ -76,23 +80,41 @@ def _search(leaves: Leaves, cascade: Cascade, query: _Query, heap: Slots, patien
         for c in range(coordinates):
             apart += (centre[c] - box[0, c]) * (centre[c] - box[0, c])
         push(heap, leaf, apart, leaf)
+    # Leaves that could only confirm the first leaf's label are put off, in the heap's freed end, until it is beaten.
+    likely, put_off = MIXED - 1, heap.size
     for opened in range(min(patience, heap.size)):
-        leaf, squares = pop(heap, heap.size - opened), filled(box, 0)
-        for c in range(coordinates):
-            gap = outside(load(leaves.sums, (leaf * coordinates + c) * LANES), box[1, c], box[2, c], 0)
-            squares = squares + gap * gap
-        members = leaves.order[leaf * LANES : (leaf + 1) * LANES]
-        near = at_most(squares, query.distances[-1] ** 2 * (1 + 10 * SINGLE_ROUNDING)) & first_bits(members.size)
-        if not opened or _count_bits(near) >= leaves.crowd:
-            _warp(cascade, query, query.values, leaves.side_by_side[leaf], members, 1.0)
-            continue
-        while near:
-            lane = lowest_bit(near)
-            near &= near - ONE_BIT
-            _as_candidate(leaves.series[leaf * LANES + lane], cascade)
-            if offer(cascade, 0.0, query.distances[-1], members[lane]):
-                _warp_waiting(cascade, query)
+        leaf = pop(heap, heap.size - opened)
+        if leaves.leaf_labels[leaf] == likely:
+            put_off -= 1
+            heap[put_off] = leaf
+        else:
+            _open(leaves, leaf, cascade, query, leaves.crowd if opened else 0)
+        if not opened and leaves.labels.size:
+            likely = leaves.labels[query.found[0]]
     _warp_waiting(cascade, query)
+    if put_off < heap.size and leaves.labels[query.found[0]] != likely:
+        for leaf in heap[put_off:]:
+            _open(leaves, leaf, cascade, query, leaves.crowd)
+        _warp_waiting(cascade, query)
+
+
+@helper
+def _open(leaves: Leaves, leaf: int, cascade: Cascade, query: _Query, crowd: int) -> None:
+    box, coordinates, squares = query.box, query.box.shape[1], filled(query.box, 0)
+    for c in range(coordinates):
+        gap = outside(load(leaves.sums, (leaf * coordinates + c) * LANES), box[1, c], box[2, c], 0)
+        squares = squares + gap * gap
+    members = leaves.order[leaf * LANES : (leaf + 1) * LANES]
+    near = at_most(squares, query.distances[-1] ** 2 * (1 + 10 * SINGLE_ROUNDING)) & first_bits(members.size)
+    if near and _count_bits(near) >= crowd:
+        _warp(cascade, query, query.values, leaves.side_by_side[leaf], members, 1.0)
+        return
+    while near:
+        lane = lowest_bit(near)
+        near &= near - ONE_BIT
+        _as_candidate(leaves.series[leaf * LANES + lane], cascade)
+        if offer(cascade, 0.0, query.distances[-1], members[lane]):
+            _warp_waiting(cascade, query)
 
 
 @inline

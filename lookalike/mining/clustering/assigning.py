@@ -11,7 +11,7 @@ from lookalike.kernels.series import Floats
 from lookalike.mining.clustering.checks import check_pair
 from lookalike.mining.clustering.measures import Measure
 from lookalike.mining.clustering.method import Embedding, Guide
-from lookalike.mining.clustering.neighbours import nearest
+from lookalike.mining.clustering.neighbours import nearest_label
 from lookalike.mining.clustering.preparing import Frame, Recipe, extent_of, prepare, without_gaps
 from lookalike.mining.clustering.results import LEFT_OUT, Extent, Model, Stored
 from lookalike.mining.clustering.spiral import place
@@ -87,4 +87,4 @@ def follow(measure: Measure, guide: Guide, pool: Pool, run: Run) -> tuple[Slots,
     if guide.embedding:
         means, vectors = place(measure, pool, guide.references, guide.embedding, run)
         return guide.labels[means], vectors
-    return guide.labels[nearest(measure, pool, guide.references, run)], None
+    return nearest_label(measure, pool, guide.references, guide.labels, run), None

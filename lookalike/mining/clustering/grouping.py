@@ -86,7 +86,7 @@ def cluster(
     elif fit.vectors is not None:
         own = np.empty((pool.size, fit.vectors.shape[1]))
         own[fitted], own[rest] = fit.vectors, placed
-        vectors = _rows_for_all(own[copy_of] * frame.units[0], chosen, len(series))
+        vectors = _rows_for_all(np.multiply(own, frame.units[0], out=own)[copy_of], chosen, len(series))
 
     known = fitted[np.argsort(marks[firsts[fitted]])]
     assigner = Assigner(extent.channels, recipe, frame, measure, guide, marks[firsts[known]], labels[known])
@@ -198,6 +198,8 @@ def _largest_first(labels: Slots) -> Slots:
 
 
 def _rows_for_all(rows: Floats, chosen: Slots, count: int) -> Floats:
+    if len(chosen) == count:
+        return rows
     vectors = np.full((count, rows.shape[1]), np.nan)
     vectors[chosen] = rows
     return vectors

@@ -4,7 +4,7 @@ import numpy as np
 
 from lookalike.kernels.dtw import aligned_zeros
 from lookalike.kernels.lanes import LANES
-from lookalike.kernels.nearest import Leaves, nearest_in_leaves
+from lookalike.kernels.nearest import MIXED, Leaves, nearest_in_leaves
 from lookalike.kernels.ragged import Pool, Slots
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import Singles, leaf_order
@@ -28,7 +28,7 @@ def neighbour_graph(measure: Measure, pool: Pool, count: int, anchors: Slots, ru
     """Each series' exact `count` nearest others, nearest first; their distances; and its distance to each anchor."""
     # For a few series, all pairs cost no more than a search and the anchors.
     if pool.even and pool.size > 4 * len(anchors):
-        found, distances = _search(measure, pool, pool, count + 1, pool.size, run.stage(0, 0.9))
+        found, distances = _search(measure, pool, pool, np.zeros(0, np.int64), count + 1, pool.size, run.stage(0, 0.9))
         to_anchors = np.concatenate(list(rows_to(measure, pool, pool.take(anchors), run.stage(0.9, 1))))
     else:
         matrix = square(measure, pool, run)
@@ -42,25 +42,25 @@ def neighbour_graph(measure: Measure, pool: Pool, count: int, anchors: Slots, ru
     return found[others].reshape(pool.size, count), distances[others].reshape(pool.size, count), to_anchors
 
 
-def nearest(measure: Measure, queries: Pool, references: Pool, run: Run) -> Slots:
-    """Among many references, it is the nearest in the query's 32 nearest leaves, or fewer for long series."""
+def nearest_label(measure: Measure, queries: Pool, references: Pool, labels: Slots, run: Run) -> Slots:
+    """That of the nearest reference. Of many, only the 32 nearest leaves count, or fewer for long series."""
     searchable = measure.kind == "dtw" and measure.band and references.size > LANES and references.even
     if not searchable:
-        return nearest_of_few(measure, queries, references, run)[0]
+        return labels[nearest_of_few(measure, queries, references, run)[0]]
     found, alike = np.empty(queries.size, np.int64), queries.lengths == references.lengths[0]
     if alike.any():
         some = queries if alike.all() else queries.take(np.flatnonzero(alike))
         patience = min(max(_WORK_TO_ASSIGN // (LANES * measure.work(references)), _FEWEST_LEAVES), _MOST_LEAVES)
-        found[alike] = _search(measure, some, references, 1, patience, run)[0][:, 0]
+        found[alike] = _search(measure, some, references, labels, 1, patience, run)[0][:, 0]
     if not alike.all():
         found[~alike] = nearest_of_few(measure, queries.take(np.flatnonzero(~alike)), references, run)[0]
-    return found
+    return labels[found]
 
 
 def _search(
-    measure: Measure, queries: Pool, references: Pool, count: int, patience: int, run: Run
+    measure: Measure, queries: Pool, references: Pool, labels: Slots, count: int, patience: int, run: Run
 ) -> tuple[Slots, Floats]:
-    leaves = run.executor.share(_into_leaves(measure, references.block))
+    leaves = run.executor.share(_into_leaves(measure, references.block, labels))
     step = 1 + _USUAL_PRUNING * TASK_WORK // (measure.work(references) * min(references.size, patience * LANES))
     starts, block = range(0, queries.size, step), queries.block
     tasks = ((leaves, block[at : at + step], measure.band, count, patience) for at in starts)
@@ -68,7 +68,7 @@ def _search(
     return found, distances
 
 
-def _into_leaves(measure: Measure, series: Singles) -> Leaves:
+def _into_leaves(measure: Measure, series: Singles, labels: Slots) -> Leaves:
     count, channels, length = series.shape
     edges = np.arange(min(_SEGMENTS, length) + 1) * length // min(_SEGMENTS, length)
     sums = (np.add.reduceat(series, edges[:-1], axis=2, dtype=np.float64) / np.sqrt(np.diff(edges))).reshape(count, -1)
@@ -83,7 +83,10 @@ def _into_leaves(measure: Measure, series: Singles) -> Leaves:
     side_by_side[:] = series.reshape(-1, LANES, channels, length).transpose(0, 3, 2, 1)
     cells = measure.cells(length, length) * channels
     crowd = LANES * cells // (_WORK_AN_OFFER + _WORK_AN_OFFERED_VALUE * length * channels + cells // 2)
-    return Leaves(series, side_by_side, order, edges, np.ascontiguousarray(by_leaf.mT), by_leaf.mean(axis=1), crowd)
+    own = labels[slots] if len(labels) else np.full(slots.shape, MIXED)
+    shared = np.where((own == own[:, :1]).all(axis=1), own[:, 0], MIXED)
+    sums, centres = np.ascontiguousarray(by_leaf.mT), by_leaf.mean(axis=1)
+    return Leaves(series, side_by_side, order, edges, sums, centres, crowd, labels, shared)
 
 
 def _least_in_rows(rows: Singles, count: int) -> tuple[Slots, Floats]:

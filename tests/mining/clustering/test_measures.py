@@ -14,8 +14,8 @@ from lookalike.kernels.spiral import descend, quartic_minimum
 from lookalike.mining.clustering import Extent, check_distances, distances
 from lookalike.mining.clustering.eigenvectors import leading_eigenvectors
 from lookalike.mining.clustering.features import NAMES, describe
-from lookalike.mining.clustering.measures import Measure, square
-from lookalike.mining.clustering.neighbours import nearest, neighbour_graph
+from lookalike.mining.clustering.measures import Measure, nearest_of_few, square
+from lookalike.mining.clustering.neighbours import nearest_label, neighbour_graph
 from lookalike.mining.clustering.spiral import ring_offsets, ring_similarities
 from lookalike.model.cluster_options import DistanceOptions
 from lookalike.model.errors import InvalidInputError, LimitExceededError
@@ -132,8 +132,16 @@ def test_the_neighbour_graph_is_exact(run, shortest, longest, channels, band):
     np.fill_diagonal(truth, np.inf)
     np.testing.assert_allclose(np.take_along_axis(truth, found, 1), np.sort(truth)[:, :10], rtol=1e-4)
     np.testing.assert_allclose(reported, np.sort(truth)[:, :10], rtol=1e-4)
-    chosen = nearest(measure, pool.take(np.arange(300, 400)), pool.take(np.arange(300)), run)
+    chosen = nearest_label(measure, pool.take(np.arange(300, 400)), pool.take(np.arange(300)), np.arange(300), run)
     np.testing.assert_allclose(truth[np.arange(300, 400), chosen], truth[300:, :300].min(axis=1), rtol=1e-4)
+
+
+def test_skipping_leaves_of_one_label_changes_no_label(run):
+    series = np.array(walks(3000, 16, 16))
+    labels, measure = np.digitize(series[:2000].mean(axis=(1, 2)), [-1, 1]), Measure("dtw", 2)
+    references, queries = pooled(series[:2000]), pooled(series[2000:])
+    expected = labels[nearest_of_few(measure, queries, references, run)[0]]
+    assert nearest_label(measure, queries, references, labels, run).tolist() == expected.tolist()
 
 
 def test_the_quartic_is_minimised():
