@@ -10,7 +10,7 @@ from lookalike.clients.jobs import Job
 from lookalike.clients.parts import as_ids
 from lookalike.clients.transport import Transport
 from lookalike.model.errors import InvalidInputError
-from lookalike.model.jobs import JobInfo
+from lookalike.model.job_results import SubmittedJob
 from lookalike.model.operations import Answered, Asked, Operation
 
 Json = dict[str, Any]
@@ -30,12 +30,12 @@ class CollectionBase:
     def _ask(self, operation: Operation[Asked, Answered], arguments: Json) -> Answered:
         return self._transport.ask(operation, arguments | {"collection": self.name})
 
-    def _submit(self, operation: Operation[Any, JobInfo], arguments: Json) -> Job[Any]:
+    def _submit(self, operation: Operation[Any, SubmittedJob], arguments: Json) -> Job[Any]:
         return Job(self._transport, self._start(operation, arguments))
 
-    def _start(self, operation: Operation[Any, JobInfo], arguments: Json) -> JobInfo:
+    def _start(self, operation: Operation[Any, SubmittedJob], arguments: Json) -> SubmittedJob:
         """From a method's `locals()`, which hold its `**options`."""
-        return self._ask(operation, with_ids(arguments.pop("options", {}) | arguments))
+        return self._ask(operation, with_ids(arguments.pop("options", {}) | arguments | {"with_result": True}))
 
 
 def with_ids(arguments: Json) -> Json:

@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 from lookalike.clients.transport import Transport, error_of
 from lookalike.model import operations
 from lookalike.model.errors import ConflictError, LookalikeError
+from lookalike.model.job_results import JobResult, SubmittedJob
 from lookalike.model.jobs import JobInfo, JobState
 from lookalike.model.views import Drawable
 
@@ -31,6 +32,8 @@ class Job(Generic[Result]):
         self.id, self.kind = info.id, info.kind
         self._transport, self._info = transport, info
         self._result: Result | None = None
+        if isinstance(info, SubmittedJob):
+            self._result, info.result = self._own_part(info.result or JobResult()), None
 
     def __repr__(self) -> str:
         return f"Job({self.id!r}, {self.kind}, {self._info.state})"
@@ -98,6 +101,9 @@ class Job(Generic[Result]):
     def _fetch(self, options: dict[str, Any]) -> Result | None:
         reply = self._transport.ask(operations.GET_JOB_RESULT, {"job": self.id, "packed": True, **options})
         self._info = reply.job or self._info
+        return self._own_part(reply)
+
+    def _own_part(self, reply: JobResult) -> Result | None:
         result: Result | None = getattr(reply, self.kind, None)
         return None if result is None else result.drawn_by(partial(draw, self._transport))
 

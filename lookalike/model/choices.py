@@ -10,7 +10,12 @@ from lookalike.model.filters import Filter
 from lookalike.model.samples import Offset
 
 
-class OneSeries(InCollection):
+class Submission(InCollection):
+    with_result: bool = False
+    """If the job is short enough to end as it is submitted, give its result too, with arrays packed."""
+
+
+class OneSeries(Submission):
     id: Id
     offset: Offset = 0
     """With `length`: only this stretch. Offsets in the result still count from the start of the series."""
@@ -36,7 +41,7 @@ class TwoSeries(OneSeries):
         return self
 
 
-class ManySeries(InCollection):
+class ManySeries(Submission):
     ids: Ids = []
     """Only these series. By default, all that pass the filter."""
     filter: Filter | None = None

@@ -24,3 +24,8 @@ class JobResult(Document):
     distances: clusters.Distances | None = None
     diagnose: clusters.Diagnosis | None = None
     backtest: monitors.Backtest | None = None
+
+
+class SubmittedJob(JobInfo):
+    result: JobResult | None = None
+    """With `with_result`, if it has succeeded already."""

@@ -68,9 +68,9 @@ class Operation(Generic[Asked, Answered]):
         return self.method not in ("GET", "DELETE")
 
 
-def _job(name: str, request: type[Asked], kind: str, summary: str) -> Operation[Asked, jobs.JobInfo]:
+def _job(name: str, request: type[Asked], kind: str, summary: str) -> Operation[Asked, job_results.SubmittedJob]:
     return Operation(
-        name, request, jobs.JobInfo, f"POST /collections/{{collection}}/{kind}", "read", summary, slow=True
+        name, request, job_results.SubmittedJob, f"POST /collections/{{collection}}/{kind}", "read", summary, slow=True
     )
 
 

@@ -1105,6 +1105,34 @@ class JobInfo(_message.Message):
     error_code: str
     def __init__(self, id: _Optional[str] = ..., kind: _Optional[str] = ..., collection: _Optional[str] = ..., state: _Optional[str] = ..., progress: _Optional[float] = ..., options: _Optional[str] = ..., created: _Optional[float] = ..., started: _Optional[float] = ..., finished: _Optional[float] = ..., error: _Optional[str] = ..., error_code: _Optional[str] = ...) -> None: ...
 
+class SubmittedJob(_message.Message):
+    __slots__ = ("id", "kind", "collection", "state", "progress", "options", "created", "started", "finished", "error", "error_code", "result")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    CREATED_FIELD_NUMBER: _ClassVar[int]
+    STARTED_FIELD_NUMBER: _ClassVar[int]
+    FINISHED_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    ERROR_CODE_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    kind: str
+    collection: str
+    state: str
+    progress: float
+    options: str
+    created: float
+    started: float
+    finished: float
+    error: str
+    error_code: str
+    result: JobResult
+    def __init__(self, id: _Optional[str] = ..., kind: _Optional[str] = ..., collection: _Optional[str] = ..., state: _Optional[str] = ..., progress: _Optional[float] = ..., options: _Optional[str] = ..., created: _Optional[float] = ..., started: _Optional[float] = ..., finished: _Optional[float] = ..., error: _Optional[str] = ..., error_code: _Optional[str] = ..., result: _Optional[_Union[JobResult, _Mapping]] = ...) -> None: ...
+
 class GetJobRequest(_message.Message):
     __slots__ = ("job", "wait")
     JOB_FIELD_NUMBER: _ClassVar[int]
@@ -1170,7 +1198,7 @@ class JobRequest(_message.Message):
     def __init__(self, job: _Optional[str] = ...) -> None: ...
 
 class FindProfileRequest(_message.Message):
-    __slots__ = ("collection", "id", "offset", "length", "channels", "other", "other_collection", "other_offset", "other_length", "other_channels", "window", "normalize", "reverse", "budget")
+    __slots__ = ("collection", "id", "offset", "length", "channels", "other", "other_collection", "other_offset", "other_length", "other_channels", "window", "normalize", "reverse", "budget", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
@@ -1185,6 +1213,7 @@ class FindProfileRequest(_message.Message):
     NORMALIZE_FIELD_NUMBER: _ClassVar[int]
     REVERSE_FIELD_NUMBER: _ClassVar[int]
     BUDGET_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     id: str
     offset: int
@@ -1199,7 +1228,8 @@ class FindProfileRequest(_message.Message):
     normalize: bool
     reverse: bool
     budget: float
-    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., other: _Optional[str] = ..., other_collection: _Optional[str] = ..., other_offset: _Optional[int] = ..., other_length: _Optional[int] = ..., other_channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., reverse: _Optional[bool] = ..., budget: _Optional[float] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., other: _Optional[str] = ..., other_collection: _Optional[str] = ..., other_offset: _Optional[int] = ..., other_length: _Optional[int] = ..., other_channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., reverse: _Optional[bool] = ..., budget: _Optional[float] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Profile(_message.Message):
     __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "timestamps", "distances", "indices", "left_distances", "left_indices", "right_distances", "right_indices", "partial", "done", "kept")
@@ -1266,7 +1296,7 @@ class WindowTrial(_message.Message):
     def __init__(self, window: _Optional[int] = ..., score: _Optional[float] = ...) -> None: ...
 
 class FindMotifsRequest(_message.Message):
-    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k", "max_distance", "radius")
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k", "max_distance", "radius", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
@@ -1278,6 +1308,7 @@ class FindMotifsRequest(_message.Message):
     K_FIELD_NUMBER: _ClassVar[int]
     MAX_DISTANCE_FIELD_NUMBER: _ClassVar[int]
     RADIUS_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     id: str
     offset: int
@@ -1289,7 +1320,8 @@ class FindMotifsRequest(_message.Message):
     k: int
     max_distance: float
     radius: float
-    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., max_distance: _Optional[float] = ..., radius: _Optional[float] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., max_distance: _Optional[float] = ..., radius: _Optional[float] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Motifs(_message.Message):
     __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "motifs")
@@ -1340,7 +1372,7 @@ class Occurrence(_message.Message):
     def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., distance: _Optional[float] = ...) -> None: ...
 
 class FindDiscordsRequest(_message.Message):
-    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k")
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
@@ -1350,6 +1382,7 @@ class FindDiscordsRequest(_message.Message):
     NORMALIZE_FIELD_NUMBER: _ClassVar[int]
     MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     id: str
     offset: int
@@ -1359,7 +1392,8 @@ class FindDiscordsRequest(_message.Message):
     normalize: bool
     min_amplitude: float
     k: int
-    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Discords(_message.Message):
     __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "discords")
@@ -1418,7 +1452,7 @@ class Place(_message.Message):
     def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
 
 class CompareRequest(_message.Message):
-    __slots__ = ("collection", "id", "offset", "length", "channels", "other", "other_collection", "other_offset", "other_length", "other_channels", "window", "normalize", "min_amplitude", "k", "reverse")
+    __slots__ = ("collection", "id", "offset", "length", "channels", "other", "other_collection", "other_offset", "other_length", "other_channels", "window", "normalize", "min_amplitude", "k", "reverse", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
@@ -1434,6 +1468,7 @@ class CompareRequest(_message.Message):
     MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
     REVERSE_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     id: str
     offset: int
@@ -1449,7 +1484,8 @@ class CompareRequest(_message.Message):
     min_amplitude: float
     k: int
     reverse: bool
-    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., other: _Optional[str] = ..., other_collection: _Optional[str] = ..., other_offset: _Optional[int] = ..., other_length: _Optional[int] = ..., other_channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., reverse: _Optional[bool] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., other: _Optional[str] = ..., other_collection: _Optional[str] = ..., other_offset: _Optional[int] = ..., other_length: _Optional[int] = ..., other_channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., reverse: _Optional[bool] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Comparison(_message.Message):
     __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "reverse", "conserved", "different", "different_in_other")
@@ -1496,7 +1532,7 @@ class Pair(_message.Message):
     def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., distance: _Optional[float] = ..., neighbour: _Optional[_Union[Place, _Mapping]] = ...) -> None: ...
 
 class FindRegimesRequest(_message.Message):
-    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k")
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
@@ -1506,6 +1542,7 @@ class FindRegimesRequest(_message.Message):
     NORMALIZE_FIELD_NUMBER: _ClassVar[int]
     MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     id: str
     offset: int
@@ -1515,7 +1552,8 @@ class FindRegimesRequest(_message.Message):
     normalize: bool
     min_amplitude: float
     k: int
-    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Regimes(_message.Message):
     __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "timestamps", "boundaries", "changes", "arc_curve", "kept")
@@ -1562,7 +1600,7 @@ class RegimeChange(_message.Message):
     def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., score: _Optional[float] = ...) -> None: ...
 
 class FindChainsRequest(_message.Message):
-    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k")
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
@@ -1572,6 +1610,7 @@ class FindChainsRequest(_message.Message):
     NORMALIZE_FIELD_NUMBER: _ClassVar[int]
     MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     id: str
     offset: int
@@ -1581,7 +1620,8 @@ class FindChainsRequest(_message.Message):
     normalize: bool
     min_amplitude: float
     k: int
-    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Chains(_message.Message):
     __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "chains")
@@ -1614,7 +1654,7 @@ class Chain(_message.Message):
     def __init__(self, offsets: _Optional[_Iterable[int]] = ..., drift: _Optional[float] = ..., links: _Optional[_Iterable[_Union[Occurrence, _Mapping]]] = ...) -> None: ...
 
 class FindSnippetsRequest(_message.Message):
-    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k")
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
@@ -1624,6 +1664,7 @@ class FindSnippetsRequest(_message.Message):
     NORMALIZE_FIELD_NUMBER: _ClassVar[int]
     MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     id: str
     offset: int
@@ -1633,7 +1674,8 @@ class FindSnippetsRequest(_message.Message):
     normalize: bool
     min_amplitude: float
     k: int
-    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Snippets(_message.Message):
     __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "snippets")
@@ -1674,7 +1716,7 @@ class Snippet(_message.Message):
     def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., share: _Optional[float] = ..., spans: _Optional[str] = ...) -> None: ...
 
 class FindDensityRequest(_message.Message):
-    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "radius")
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "radius", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
@@ -1684,6 +1726,7 @@ class FindDensityRequest(_message.Message):
     NORMALIZE_FIELD_NUMBER: _ClassVar[int]
     MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
     RADIUS_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     id: str
     offset: int
@@ -1693,7 +1736,8 @@ class FindDensityRequest(_message.Message):
     normalize: bool
     min_amplitude: float
     radius: float
-    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., radius: _Optional[float] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., radius: _Optional[float] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Density(_message.Message):
     __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "timestamps", "counts", "radius", "densest", "kept")
@@ -1724,7 +1768,7 @@ class Density(_message.Message):
     def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., counts: _Optional[_Union[Integers, _Mapping]] = ..., radius: _Optional[float] = ..., densest: _Optional[_Union[Place, _Mapping]] = ..., kept: _Optional[_Union[Integers, _Mapping]] = ...) -> None: ...
 
 class FindRulesRequest(_message.Message):
-    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k", "motifs", "radius", "max_lag", "min_support", "min_confidence")
+    __slots__ = ("collection", "id", "offset", "length", "channels", "window", "normalize", "min_amplitude", "k", "motifs", "radius", "max_lag", "min_support", "min_confidence", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
@@ -1739,6 +1783,7 @@ class FindRulesRequest(_message.Message):
     MAX_LAG_FIELD_NUMBER: _ClassVar[int]
     MIN_SUPPORT_FIELD_NUMBER: _ClassVar[int]
     MIN_CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     id: str
     offset: int
@@ -1753,7 +1798,8 @@ class FindRulesRequest(_message.Message):
     max_lag: int
     min_support: int
     min_confidence: float
-    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., motifs: _Optional[int] = ..., radius: _Optional[float] = ..., max_lag: _Optional[int] = ..., min_support: _Optional[int] = ..., min_confidence: _Optional[float] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., motifs: _Optional[int] = ..., radius: _Optional[float] = ..., max_lag: _Optional[int] = ..., min_support: _Optional[int] = ..., min_confidence: _Optional[float] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Rules(_message.Message):
     __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "rules")
@@ -1796,7 +1842,7 @@ class Rule(_message.Message):
     def __init__(self, antecedent: _Optional[_Union[Place, _Mapping]] = ..., consequent: _Optional[_Union[Place, _Mapping]] = ..., support: _Optional[int] = ..., confidence: _Optional[float] = ..., lift: _Optional[float] = ..., lag: _Optional[float] = ..., antecedent_offsets: _Optional[_Iterable[int]] = ..., consequent_offsets: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class FindShapeletsRequest(_message.Message):
-    __slots__ = ("collection", "ids", "filter", "channels", "window", "normalize", "min_amplitude", "k", "field", "labels")
+    __slots__ = ("collection", "ids", "filter", "channels", "window", "normalize", "min_amplitude", "k", "field", "labels", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
@@ -1807,6 +1853,7 @@ class FindShapeletsRequest(_message.Message):
     K_FIELD_NUMBER: _ClassVar[int]
     FIELD_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     ids: _containers.RepeatedScalarFieldContainer[str]
     filter: str
@@ -1817,7 +1864,8 @@ class FindShapeletsRequest(_message.Message):
     k: int
     field: str
     labels: str
-    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., field: _Optional[str] = ..., labels: _Optional[str] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., k: _Optional[int] = ..., field: _Optional[str] = ..., labels: _Optional[str] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Shapelets(_message.Message):
     __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "shapelets")
@@ -1862,7 +1910,7 @@ class Shapelet(_message.Message):
     def __init__(self, id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., label: _Optional[str] = ..., threshold: _Optional[float] = ..., gain: _Optional[float] = ..., accuracy: _Optional[float] = ...) -> None: ...
 
 class FindConsensusRequest(_message.Message):
-    __slots__ = ("collection", "ids", "filter", "channels", "window", "normalize", "min_amplitude")
+    __slots__ = ("collection", "ids", "filter", "channels", "window", "normalize", "min_amplitude", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
@@ -1870,6 +1918,7 @@ class FindConsensusRequest(_message.Message):
     WINDOW_FIELD_NUMBER: _ClassVar[int]
     NORMALIZE_FIELD_NUMBER: _ClassVar[int]
     MIN_AMPLITUDE_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     ids: _containers.RepeatedScalarFieldContainer[str]
     filter: str
@@ -1877,7 +1926,8 @@ class FindConsensusRequest(_message.Message):
     window: int
     normalize: bool
     min_amplitude: float
-    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., window: _Optional[int] = ..., normalize: _Optional[bool] = ..., min_amplitude: _Optional[float] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Consensus(_message.Message):
     __slots__ = ("series", "window", "tried", "normalize", "lost_to_gaps", "reused", "version", "motif", "radius", "occurrences")
@@ -1904,7 +1954,7 @@ class Consensus(_message.Message):
     def __init__(self, series: _Optional[_Iterable[_Union[Stretch, _Mapping]]] = ..., window: _Optional[int] = ..., tried: _Optional[_Iterable[_Union[WindowTrial, _Mapping]]] = ..., normalize: _Optional[bool] = ..., lost_to_gaps: _Optional[float] = ..., reused: _Optional[bool] = ..., version: _Optional[int] = ..., motif: _Optional[_Union[Place, _Mapping]] = ..., radius: _Optional[float] = ..., occurrences: _Optional[_Iterable[_Union[Occurrence, _Mapping]]] = ...) -> None: ...
 
 class FindClustersRequest(_message.Message):
-    __slots__ = ("collection", "ids", "filter", "channels", "normalize", "band", "k", "max_k", "method", "metric", "cost", "neighbours", "dimensions", "sample", "seed", "against", "store_as")
+    __slots__ = ("collection", "ids", "filter", "channels", "normalize", "band", "k", "max_k", "method", "metric", "cost", "neighbours", "dimensions", "sample", "seed", "against", "store_as", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
@@ -1922,6 +1972,7 @@ class FindClustersRequest(_message.Message):
     SEED_FIELD_NUMBER: _ClassVar[int]
     AGAINST_FIELD_NUMBER: _ClassVar[int]
     STORE_AS_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     ids: _containers.RepeatedScalarFieldContainer[str]
     filter: str
@@ -1939,7 +1990,8 @@ class FindClustersRequest(_message.Message):
     seed: int
     against: str
     store_as: str
-    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., band: _Optional[int] = ..., k: _Optional[int] = ..., max_k: _Optional[int] = ..., method: _Optional[str] = ..., metric: _Optional[str] = ..., cost: _Optional[float] = ..., neighbours: _Optional[int] = ..., dimensions: _Optional[int] = ..., sample: _Optional[int] = ..., seed: _Optional[int] = ..., against: _Optional[str] = ..., store_as: _Optional[str] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., band: _Optional[int] = ..., k: _Optional[int] = ..., max_k: _Optional[int] = ..., method: _Optional[str] = ..., metric: _Optional[str] = ..., cost: _Optional[float] = ..., neighbours: _Optional[int] = ..., dimensions: _Optional[int] = ..., sample: _Optional[int] = ..., seed: _Optional[int] = ..., against: _Optional[str] = ..., store_as: _Optional[str] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Clusters(_message.Message):
     __slots__ = ("collection", "channels", "method", "normalize", "band", "k", "labels", "sizes", "clusters", "left_out", "silhouette", "scores", "nmi", "adjusted_rand", "sampled", "fitted", "stored", "version")
@@ -2002,7 +2054,7 @@ class ClusterScore(_message.Message):
     def __init__(self, k: _Optional[int] = ..., silhouette: _Optional[float] = ...) -> None: ...
 
 class FindDistancesRequest(_message.Message):
-    __slots__ = ("collection", "ids", "filter", "channels", "normalize", "band", "metric", "cost", "p")
+    __slots__ = ("collection", "ids", "filter", "channels", "normalize", "band", "metric", "cost", "p", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
@@ -2012,6 +2064,7 @@ class FindDistancesRequest(_message.Message):
     METRIC_FIELD_NUMBER: _ClassVar[int]
     COST_FIELD_NUMBER: _ClassVar[int]
     P_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     ids: _containers.RepeatedScalarFieldContainer[str]
     filter: str
@@ -2021,7 +2074,8 @@ class FindDistancesRequest(_message.Message):
     metric: str
     cost: float
     p: float
-    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., band: _Optional[int] = ..., metric: _Optional[str] = ..., cost: _Optional[float] = ..., p: _Optional[float] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., band: _Optional[int] = ..., metric: _Optional[str] = ..., cost: _Optional[float] = ..., p: _Optional[float] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Distances(_message.Message):
     __slots__ = ("ids", "metric", "matrix", "version")
@@ -2036,7 +2090,7 @@ class Distances(_message.Message):
     def __init__(self, ids: _Optional[_Iterable[str]] = ..., metric: _Optional[str] = ..., matrix: _Optional[_Union[Array, _Mapping]] = ..., version: _Optional[int] = ...) -> None: ...
 
 class DiagnoseRequest(_message.Message):
-    __slots__ = ("collection", "ids", "filter", "channels", "normalize", "band", "sample", "seed")
+    __slots__ = ("collection", "ids", "filter", "channels", "normalize", "band", "sample", "seed", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
@@ -2045,6 +2099,7 @@ class DiagnoseRequest(_message.Message):
     BAND_FIELD_NUMBER: _ClassVar[int]
     SAMPLE_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     ids: _containers.RepeatedScalarFieldContainer[str]
     filter: str
@@ -2053,7 +2108,8 @@ class DiagnoseRequest(_message.Message):
     band: int
     sample: int
     seed: int
-    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., band: _Optional[int] = ..., sample: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., ids: _Optional[_Iterable[str]] = ..., filter: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., band: _Optional[int] = ..., sample: _Optional[int] = ..., seed: _Optional[int] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class Diagnosis(_message.Message):
     __slots__ = ("sampled", "band", "spreads", "advice", "version")
@@ -2440,7 +2496,7 @@ class FollowEventsRequest(_message.Message):
     def __init__(self, collection: _Optional[str] = ..., monitor: _Optional[str] = ..., cursor: _Optional[int] = ..., only_new: _Optional[bool] = ...) -> None: ...
 
 class RunBacktestRequest(_message.Message):
-    __slots__ = ("collection", "id", "offset", "length", "channels", "events", "margin", "watch", "profile", "sketch")
+    __slots__ = ("collection", "id", "offset", "length", "channels", "events", "margin", "watch", "profile", "sketch", "with_result")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
@@ -2451,6 +2507,7 @@ class RunBacktestRequest(_message.Message):
     WATCH_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     SKETCH_FIELD_NUMBER: _ClassVar[int]
+    WITH_RESULT_FIELD_NUMBER: _ClassVar[int]
     collection: str
     id: str
     offset: int
@@ -2461,7 +2518,8 @@ class RunBacktestRequest(_message.Message):
     watch: WatchOptions
     profile: LiveProfileOptions
     sketch: SketchOptions
-    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., events: _Optional[int] = ..., margin: _Optional[float] = ..., watch: _Optional[_Union[WatchOptions, _Mapping]] = ..., profile: _Optional[_Union[LiveProfileOptions, _Mapping]] = ..., sketch: _Optional[_Union[SketchOptions, _Mapping]] = ...) -> None: ...
+    with_result: bool
+    def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., events: _Optional[int] = ..., margin: _Optional[float] = ..., watch: _Optional[_Union[WatchOptions, _Mapping]] = ..., profile: _Optional[_Union[LiveProfileOptions, _Mapping]] = ..., sketch: _Optional[_Union[SketchOptions, _Mapping]] = ..., with_result: _Optional[bool] = ...) -> None: ...
 
 class WatchOptions(_message.Message):
     __slots__ = ("query", "max_distance", "metric", "band", "normalize", "exclusion")

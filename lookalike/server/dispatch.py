@@ -136,7 +136,8 @@ class Dispatcher:
             if not writes:
                 interruption.set(call.check_wanted)
                 request = checked(next(documents))
-                return encode(SERVICES[operation.name](context, request), vars(request).get("packed", False))
+                packed = vars(request).get("packed") or vars(request).get("with_result", False)
+                return encode(SERVICES[operation.name](context, request), packed)
             with context.index_room.taking():
                 requests = map(checked, documents)
                 return encode(

@@ -188,7 +188,7 @@ def test_jobs_go_on_after_every_connection_is_cut(tmp_path, new_database):
 def test_old_jobs_and_the_profiles_of_deleted_series_are_removed(tmp_path, new_database, wait_until):
     with serving(tmp_path, url := new_database()) as client, psycopg.connect(url, autocommit=True) as connection:
         collection = client.create_collection("c")
-        collection.upsert([NOISE[:100]] * 2, ["kept", "gone"])
+        collection.upsert([NOISE[:9000]] * 2, ["kept", "gone"])
         kept, old = (collection.profile(series, 10) for series in ("kept", "gone"))
         collection.delete(["gone"])
         connection.execute("UPDATE lookalike_jobs SET finished = now() - interval '31 days' WHERE id = %s", (old.id,))

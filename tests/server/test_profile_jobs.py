@@ -11,7 +11,8 @@ WINDOW = 40
 
 
 @pytest.fixture
-def collection(db, name):
+def collection(db, name, monkeypatch):
+    monkeypatch.setattr("lookalike.server.jobs.windowed.UNSTORED_PAIRS", 0)
     return db.create_collection(name)
 
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from lookalike.mining.execution import Run
 from lookalike.model import operations
 from lookalike.model.base import Document, InCollection
-from lookalike.model.job_results import JobResult
+from lookalike.model.job_results import JobResult, SubmittedJob
 from lookalike.model.jobs import JobInfo
 from lookalike.model.operations import Operation
 from lookalike.proto.convert import codecs
@@ -22,7 +22,7 @@ _RESULTS = codecs(operations.GET_JOB_RESULT.name)[1]
 class Analysis(ABC, Generic[Asked]):
     """Making one finds and checks its inputs. That is done at submission, and again when the job starts."""
 
-    operation: ClassVar[Operation[Any, JobInfo]]
+    operation: ClassVar[Operation[Any, SubmittedJob]]
 
     # Queueing it would take longer than running it.
     is_short = False
@@ -50,9 +50,12 @@ class Analysis(ABC, Generic[Asked]):
     def commit(self, connection: Connection) -> None:
         """Write anything else, in the transaction that ends the job."""
 
+    def as_job_result(self, result: Document) -> JobResult:
+        return JobResult.model_validate({self.operation.kind: result})
+
     def encode(self, result: Document) -> bytes:
         """As a message of the public contract, so that every later release reads it."""
-        return within_limit(_RESULTS.encode(JobResult.model_validate({self.operation.kind: result}), packed=True))
+        return within_limit(_RESULTS.encode(self.as_job_result(result), packed=True))
 
 
 def decode_result(job: JobInfo, data: bytes | None) -> JobResult:

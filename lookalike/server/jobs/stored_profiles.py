@@ -16,8 +16,8 @@ from lookalike.storage.profiles import find_profile, keep_profile
 class StoredProfiles:
     """A recording only grows, and one that is replaced gets a new number, so a stretch of it never changes."""
 
-    def __init__(self, database: Database, source: Source) -> None:
-        self._database, self._source = database, source
+    def __init__(self, database: Database, source: Source, worthwhile: bool) -> None:
+        self._database, self._source, self._worthwhile = database, source, worthwhile
         self._new: dict[str, Arrays] = {}
         self.reused = False
 
@@ -31,6 +31,8 @@ class StoredProfiles:
     def find_arrays(self, *settings: object) -> Arrays | None:
         if (name := self._name(settings)) in self._new:
             return self._new[name]
+        if not self._worthwhile:
+            return None
         arrays = self._database.read(lambda connection: find_profile(connection, name))
         self.reused |= arrays is not None
         return arrays
@@ -39,7 +41,7 @@ class StoredProfiles:
         self._new[self._name(settings)] = arrays
 
     def commit(self, connection: Connection) -> None:
-        for name, arrays in self._new.items():
+        for name, arrays in self._new.items() if self._worthwhile else ():
             keep_profile(connection, name, self._source.collection.id, self._source.cut.header, arrays)
 
     def _name(self, settings: tuple[object, ...]) -> str:

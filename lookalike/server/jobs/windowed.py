@@ -20,6 +20,8 @@ Found = TypeVar("Found", bound=Findings)
 
 # Pairs of windows × channels that take a few hundredths of a second.
 _SHORT_PAIRS = 1 << 27
+# A profile of so few is computed about as quickly as it is stored.
+UNSTORED_PAIRS = 1 << 26
 
 
 class Windowed(Analysis[Asked]):
@@ -54,14 +56,16 @@ class OfStretches(Windowed[Asked]):
         place = (request.id, request.offset, request.length, request.channels)
         cut, _ = find_cut(connection, self.collection.id, self.collection.settings, *place)
         self.source = Source(self.collection, cut)
-        self.sources, self.stored = [self.source], StoredProfiles(self.database, self.source)
+        self.sources = [self.source]
         length, channels = self.source.length, len(cut.channels)
         if isinstance(request, TwoSeries) and request.other is not None:
             self.sources.append(self._find_other(connection, request, request.other))
             profiles.check_join(length, self.sources[1].length, channels, vars(request)["window"])
         else:
             profiles.check_self_join(length, channels, request.window)
-        self.is_short = bool(vars(request)["window"]) and length * self.sources[-1].length * channels <= _SHORT_PAIRS
+        pairs = length * self.sources[-1].length * channels
+        self.is_short = bool(vars(request)["window"]) and pairs <= _SHORT_PAIRS
+        self.stored = StoredProfiles(self.database, self.source, worthwhile=pairs > UNSTORED_PAIRS)
 
     def read(self, connection: Connection) -> None:
         for source in self.sources:

@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from lookalike.mining.execution import Run
-from lookalike.model.base import Empty, InCollection, new_handle
+from lookalike.model.base import Empty, new_handle
+from lookalike.model.choices import Submission
 from lookalike.model.errors import OverloadedError, UnavailableError
 from lookalike.model.findings import Curves
-from lookalike.model.job_results import JobResult
+from lookalike.model.job_results import JobResult, SubmittedJob
 from lookalike.model.jobs import GetJob, GetJobResult, JobInfo, JobList, ListJobs, NamedJob
 from lookalike.model.json_bodies import to_json
 from lookalike.model.limits import MAX_QUEUED_JOBS
@@ -25,7 +26,7 @@ _RECHECK_SECONDS = 1
 _PARTIAL_SECONDS = 5
 
 
-def submit(kind: type[Analysis[Any]], context: Context, request: InCollection) -> JobInfo:
+def submit(kind: type[Analysis[Any]], context: Context, request: Submission) -> SubmittedJob:
     database, worker = context.database, context.worker
 
     def check(connection: Connection) -> Analysis[Any]:
@@ -39,7 +40,7 @@ def submit(kind: type[Analysis[Any]], context: Context, request: InCollection) -
     shown = {
         name: value
         for name, value in vars(request).items()
-        if name != "collection" and value not in (None, []) and not _is_long(value)
+        if name not in ("collection", "with_result") and value not in (None, []) and not _is_long(value)
     }
     job = new_handle()
     columns = {
@@ -51,18 +52,19 @@ def submit(kind: type[Analysis[Any]], context: Context, request: InCollection) -
     }
     if worker and analysis.is_short:
         result = analysis.compute(Run(worker.executor))
+        times = {"created": began, "started": began, "finished": datetime.now(UTC)}
         with database.transaction() as connection:
             analysis.commit(connection)
-            times = {"created": began, "started": began, "finished": datetime.now(UTC)}
             ending = {"state": "succeeded", "progress": 1.0, "result": analysis.encode(result)}
             added = jobs.add_job(connection, analysis.collection, **columns, **times, **ending)
             jobs.attach(connection, job, analysis.attachments)
-            return added
+        return SubmittedJob(**vars(added), result=analysis.as_job_result(result) if request.with_result else None)
     with database.transaction() as connection:
         if jobs.count_unfinished(connection)["queued"] >= MAX_QUEUED_JOBS:
             raise OverloadedError(f"{MAX_QUEUED_JOBS} jobs are waiting already; let some end, or cancel them")
         ticket = enqueue(connection, job)
-        return jobs.add_job(connection, analysis.collection, **columns, state="queued", ticket=ticket.number)
+        added = jobs.add_job(connection, analysis.collection, **columns, state="queued", ticket=ticket.number)
+    return SubmittedJob(**vars(added))
 
 
 def get_job(context: Context, request: GetJob) -> JobInfo:
