@@ -117,6 +117,11 @@ def _prepare_process(directory: Path) -> None:
     # numba keeps compiled kernels beside their source, unless told otherwise before it is imported.
     if not os.access(Path(lookalike.__file__).with_name("kernels"), os.W_OK):
         os.environ.setdefault("NUMBA_CACHE_DIR", str(directory / "kernels"))
+    stop_in_good_order()
+
+
+def stop_in_good_order() -> None:
+    """SIGTERM and the loss of the terminal then act as Ctrl-C does."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
             signal.signal(number, signal.default_int_handler)

@@ -21,13 +21,13 @@ from lookalike.model.local_server import (
     DEFAULT_PORT,
     KEY_FILE,
     Addresses,
-    claim,
     running_server,
     stored_key,
 )
 from lookalike.model.operations import OPERATIONS
 from lookalike.server.compiling import compiled
 from lookalike.server.context import Context
+from lookalike.server.directory import explaining, occupying
 from lookalike.server.dispatch import Dispatcher
 from lookalike.server.grpc.listener import serve_grpc
 from lookalike.server.jobs.worker import Worker
@@ -71,14 +71,9 @@ def running(settings: Settings) -> Iterator[Server]:
     """A server that is ready on entry. Its ports open earlier, so that /healthz answers during a long start."""
     allowed_webhooks, tls = Allowed(settings.allow_webhook), Tls.checked(settings.tls_cert, settings.tls_key)
     with ExitStack() as stack:
-        try:
-            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if settings.data_dir.stat().st_uid not in (0, os.geteuid()):
-                raise PermissionError("it belongs to another user, who could read or replace the key")
-            claimed = stack.enter_context(claim(settings.data_dir))
+        claimed = stack.enter_context(occupying(settings.data_dir))
+        with explaining(settings.data_dir):
             key = _checked_key(settings.api_key or stored_key(settings.data_dir) or _make_key(settings.data_dir))
-        except OSError as error:
-            raise UnavailableError(f"cannot use the data directory {settings.data_dir}: {error}") from None
         # Filled after the ports open, and emptied after they close.
         backend = stack.enter_context(ExitStack())
 

@@ -86,6 +86,15 @@ class Database:
         return psycopg.connect(**self.settings, autocommit=True)
 
     @contextmanager
+    def visit(self) -> Iterator[Connection]:
+        """For a command that must not migrate the database, and so does not open it."""
+        try:
+            with self.connect() as connection:
+                yield connection
+        except psycopg.Error as error:
+            raise UnavailableError(f"cannot use the database: {_first_line(error)}") from None
+
+    @contextmanager
     def reader(self) -> Iterator[Connection]:
         """For use under `retrying`. Each statement sees what is committed by then."""
         connection = self._readers.getconn()
