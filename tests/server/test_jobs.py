@@ -67,6 +67,15 @@ def test_a_short_job_does_not_wait_behind_long_ones(db, noise, name):
     assert len(db.jobs(name, state="queued")) >= 2
 
 
+def test_few_pairs_are_queued_if_there_is_much_to_read_or_to_find(noise):
+    jobs = [
+        noise.profile("n", 8, other="n", other_length=10),
+        noise.snippets("n", 8, k=1000, length=1000),
+        noise.rules("n", 8, motifs=100, length=1000),
+    ]
+    assert all(repr(job).endswith("queued)") for job in jobs)
+
+
 def test_dropping_a_collection_stops_and_removes_its_jobs(server, db, name, wait_until):
     collection = db.create_collection(name)
     collection.append("n", NOISE)

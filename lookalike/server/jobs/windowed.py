@@ -20,6 +20,9 @@ Found = TypeVar("Found", bound=Findings)
 
 # Pairs of windows × channels that take a few hundredths of a second.
 _SHORT_PAIRS = 1 << 27
+# Reading the samples takes time too, and so does each finding.
+_SHORT_VALUES = 1 << 17
+_SHORT_FINDINGS = 16
 # A profile of so few is computed about as quickly as it is stored.
 UNSTORED_PAIRS = 1 << 26
 
@@ -64,7 +67,12 @@ class OfStretches(Windowed[Asked]):
         else:
             profiles.check_self_join(length, channels, request.window)
         pairs = length * self.sources[-1].length * channels
-        self.is_short = bool(vars(request)["window"]) and pairs <= _SHORT_PAIRS
+        self.is_short = (
+            bool(vars(request)["window"])
+            and pairs <= _SHORT_PAIRS
+            and sum(source.length for source in self.sources) * channels <= _SHORT_VALUES
+            and all(getattr(request, count, 0) <= _SHORT_FINDINGS for count in ("k", "motifs"))
+        )
         self.stored = StoredProfiles(self.database, self.source, worthwhile=pairs > UNSTORED_PAIRS)
 
     def read(self, connection: Connection) -> None:
