@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lookalike.kernels.neighbours import Integers, Profile
+from lookalike.kernels.neighbours import ABSOLUTE_TOLERANCE, Integers, Neighbours, Profile
 from lookalike.kernels.windows import Floats
 from lookalike.mining.execution import Run
 from lookalike.mining.profiles.recording import MARGIN_WINDOWS, Recording
@@ -16,13 +16,28 @@ def regimes(series: Recording, options: RegimeOptions, run: Run) -> Regimes:
     """FLUSS (Gharghabi and others, 2017): few arcs cross from one regime to another."""
     study = Study.of(series, options, run, parts=max(options.k, 4))
     margin = MARGIN_WINDOWS * study.window
-    curve = _arc_curve(study.profile(run).nearest.indices, study.eligible)
+    curve = _arc_curve(_untied(study.profile(run).nearest, study.normalize), study.eligible)
     curve[:margin] = curve[-margin:] = 1
     lows = all_apart(curve, curve < 1, margin)
     # The side of a deep valley can be lower than the bottom of the next, and comes after it all the same.
     on_slope = [curve[low - margin : low + margin + 1].min() < curve[low] for low in lows.tolist()]
     boundaries = np.sort(lows[np.argsort(on_slope, kind="stable")][: options.k - 1])
     return Regimes(study.basis(), boundaries, curve[boundaries], curve)
+
+
+def _untied(nearest: Neighbours, normalize: bool) -> Integers:
+    """Each window's neighbour. Exact copies all name their first, so each takes a random other, as noise would."""
+    neighbours = nearest.indices.copy()
+    copies = np.flatnonzero(nearest.distances <= normalize * ABSOLUTE_TOLERANCE)
+    firsts = np.arange(len(neighbours))
+    firsts[copies] = np.minimum(copies, neighbours[copies])
+    while (firsts != (earlier := firsts[firsts])).any():
+        firsts = earlier
+    shuffled = np.random.default_rng(0).permutation(copies)
+    ring = shuffled[np.argsort(firsts[shuffled], kind="stable")]
+    alike = firsts[ring[:-1]] == firsts[ring[1:]]
+    neighbours[ring[:-1][alike]] = ring[1:][alike]
+    return neighbours
 
 
 def _arc_curve(neighbours: Integers, eligible: Mask) -> Floats:

@@ -13,7 +13,7 @@ from lookalike.mining.profiles.recording import Recording, check_many, same_chan
 from lookalike.mining.profiles.results import Basis, Consensus, Shapelet, Shapelets, Trial
 from lookalike.mining.profiles.selection import Mask, bar_overlaps, lowest, lowest_apart
 from lookalike.mining.profiles.study import Study
-from lookalike.mining.profiles.window_choice import choose_window
+from lookalike.mining.profiles.window_choice import choose_window, longest_between_gaps
 from lookalike.model.errors import InvalidInputError
 from lookalike.model.profile_options import SHORTEST_WINDOW, ConsensusOptions, FloorOptions, ShapeletOptions
 
@@ -59,7 +59,7 @@ def consensus(recordings: Sequence[Recording], options: ConsensusOptions, run: R
     """
     lengths = [recording.length for recording in recordings]
     check_many(lengths, same_channels(recordings), options.window)
-    window, tried = choose_window(recordings[int(np.argmax(lengths))], min(lengths), options, run)
+    window, tried = choose_window(recordings[int(np.argmax(lengths))], min(lengths), options, run, recordings)
     row = _Row(recordings, window, options, run)
     row.tried, bounds = tried, np.zeros(row.windows.total)
     joined: set[int] = set()
@@ -100,7 +100,8 @@ def _try_windows(
 ) -> list[Trial]:
     """Score a few windows by the mean gain of their best shapelets, on a sample of each group."""
     lengths = [recording.length for recording in (*first, *second)]
-    longest, share = min(*lengths, 2 * _LONGEST_TRIAL), max(_TRIAL_SAMPLES / sum(lengths), _TRIAL_SHARE)
+    longest = min(*lengths, 2 * _LONGEST_TRIAL, 2 * longest_between_gaps([*first, *second]))
+    share = max(_TRIAL_SAMPLES / sum(lengths), _TRIAL_SHARE)
     samples = [group[:: -(-len(group) // max(int(share * len(lengths)), 2))] for group in (first, second)]
     # A few long series are thinned out instead.
     taken = sum(recording.length for group in samples for recording in group)

@@ -39,11 +39,12 @@ def _find_motifs(study: Study, count: int, radius: float | None, max_distance: f
 
 def _chance_distance(study: Study) -> float:
     """The share of pairs of white noise that correlate by ρ or more is under (1 − ρ²)^(freedom / 2)."""
-    freedom = study.window - 2
-    if not study.normalize or study.windows.channels > 1:
+    channels = np.count_nonzero(study.windows.deviations.any(axis=1))
+    if not study.normalize or not channels:
         return 0.0
+    freedom = channels * (study.window - 2)
     correlation = math.sqrt(1 - (_CHANCE / study.join_cells) ** (2 / freedom))
-    return math.sqrt(2 * study.window * (1 - correlation))
+    return math.sqrt(2 * channels * study.window * (1 - correlation))
 
 
 def _gather(study: Study, pair: Pair, radius: float | None, allowed: Mask) -> Motif:

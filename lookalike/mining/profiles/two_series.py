@@ -4,7 +4,8 @@ from itertools import islice
 
 import numpy as np
 
-from lookalike.kernels.neighbours import Neighbours
+from lookalike.kernels.neighbours import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, Integers, Neighbours
+from lookalike.kernels.windows import Windows, describe_windows
 from lookalike.mining.execution import Run
 from lookalike.mining.profiles.joins import Join
 from lookalike.mining.profiles.recording import Recording, check_join, same_channels
@@ -14,13 +15,15 @@ from lookalike.mining.profiles.study import Study
 from lookalike.mining.profiles.window_choice import choose_window
 from lookalike.model.profile_options import CompareOptions, ProfileOptions
 
+_FIRST_BATCH = 64
+
 
 class TwoSeries:
     """`b` runs backwards if the options say so."""
 
     def __init__(self, series: Recording, other: Recording, options: ProfileOptions | CompareOptions, run: Run) -> None:
         check_join(series.length, other.length, same_channels([series, other]), options.window)
-        window, tried = choose_window(series, min(series.length, other.length), options, run)
+        window, tried = choose_window(series, min(series.length, other.length), options, run, [other])
         self.a = Study(series, window, options, run)
         self.b = Study(other.reversed() if options.reverse else other, window, options, run)
         self.a.tried, self._reverse = tried, options.reverse
@@ -54,19 +57,41 @@ def compare(series: Recording, other: Recording, options: CompareOptions, run: R
 
 
 def _conserved(a: Study, b: Study, join: Join, count: int) -> list[Pair]:
-    """Each window with its nearest neighbour, nearest first. No two pairs overlap, in either series."""
-    in_a, in_b = a.eligible.copy(), b.eligible.copy()
+    """The closest pair; then the same among the windows that overlap no earlier pair, in either series."""
+    in_a, in_b, nearest = a.eligible.copy(), b.eligible.copy(), join.of_rows.copied()
     pairs: list[Pair] = []
-
-    def closest(found: Neighbours, own: Mask, others: Mask) -> list[Pair]:
-        offset = lowest(found.distances, own & others[found.indices])
-        return [] if offset is None else [Pair(offset, *found.of(offset))]
-
-    while len(pairs) < count:
-        from_b = [Pair(pair.neighbour, pair.offset, pair.distance) for pair in closest(join.of_columns, in_b, in_a)]
-        if not (candidates := closest(join.of_rows, in_a, in_b) + from_b):
-            break
-        pairs.append(min(candidates, key=lambda pair: pair.distance))
-        bar_overlaps(in_a, pairs[-1].offset, a.window)
+    while len(pairs) < count and (offset := _closest(a, b, in_a, in_b, nearest)) is not None:
+        pairs.append(Pair(offset, *nearest.of(offset)))
+        bar_overlaps(in_a, offset, a.window)
         bar_overlaps(in_b, pairs[-1].neighbour, a.window)
     return pairs
+
+
+def _closest(a: Study, b: Study, in_a: Mask, in_b: Mask, nearest: Neighbours) -> int | None:
+    """A window whose neighbour is barred has only a lower bound. Those that might win get another, in `nearest`."""
+    batch = _FIRST_BATCH
+    while in_b.any():
+        best = lowest(nearest.distances, in_a & in_b[nearest.indices])
+        distance = np.inf if best is None else nearest.distances[best]
+        limit = distance * (1 - RELATIVE_TOLERANCE) - a.normalize * ABSOLUTE_TOLERANCE
+        rivals = np.flatnonzero(in_a & (nearest.distances < limit))
+        if not len(rivals):
+            return best
+        rivals = rivals[np.argsort(nearest.distances[rivals], kind="stable")[:batch]]
+        windows, places = _gathered(a.windows, rivals)
+        found = Join(windows, b.only(in_b), a.normalize, both_ways=False).finish(a.run).of_rows
+        nearest.distances[rivals], nearest.indices[rivals] = found.distances[places], found.indices[places]
+        batch *= 4
+    return None
+
+
+def _gathered(windows: Windows, offsets: Integers) -> tuple[Windows, Integers]:
+    """A series of just the samples that some windows cover, and where those windows start in it."""
+    covered = np.zeros(windows.values.shape[1], np.bool_)
+    for offset in offsets.tolist():
+        covered[offset : offset + windows.window] = True
+    places = np.cumsum(covered, dtype=np.int64)[offsets] - 1
+    gathered = describe_windows(windows.values[:, covered].T, windows.window)
+    gathered.gaps[:] = True
+    gathered.gaps[places] = False
+    return gathered, places

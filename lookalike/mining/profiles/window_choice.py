@@ -4,8 +4,12 @@ A window's score is the sum of two parts, each from 0 to 1. One is how strongly 
 period. The other is how much closer its closest windows are than those of noise with the same spectrum.
 """
 
+from bisect import bisect_left
+from collections.abc import Sequence
+
 import numpy as np
 
+from lookalike.kernels.neighbours import Integers
 from lookalike.kernels.profile import profile_tile
 from lookalike.kernels.windows import Floats, describe_windows
 from lookalike.mining.execution import Run
@@ -28,18 +32,41 @@ _TRIAL_WINDOW = 64
 _CLOSEST_SHARE = 0.01
 
 
-def choose_window(recording: Recording, shortest: int, options: WindowOptions, run: Run) -> tuple[int, list[Trial]]:
-    """The window in the options, or else the best of several that suit a series of `shortest` samples."""
+def choose_window(
+    recording: Recording, shortest: int, options: WindowOptions, run: Run, others: Sequence[Recording] = ()
+) -> tuple[int, list[Trial]]:
+    """The window in the options, or else the best of several that suit a series of `shortest` samples.
+
+    It fits between the gaps of the recording, and of the `others` that it will be compared with.
+    """
     if options.window:
         return options.window, []
     values = _filled(np.asarray(recording.values, np.float64).reshape(recording.length, -1))
-    longest = min(max(shortest // _LEAST_REPEATS, min(_SHORTEST_TRIED, shortest // 4), SHORTEST_WINDOW), _LONGEST_TRIED)
-    periods = _periods(_middle(values, _PERIOD_SAMPLES), min(shortest // 4, _LONGEST_TRIED))
+    room = min(_LONGEST_TRIED, *(longest_between_gaps([each]) for each in (recording, *others)))
+    longest = min(max(shortest // _LEAST_REPEATS, min(_SHORTEST_TRIED, shortest // 4), SHORTEST_WINDOW), room)
+    periods = _periods(_middle(values, _PERIOD_SAMPLES), min(shortest // 4, room))
     ladder = {min(_SHORTEST_TRIED << step, longest) for step in range((longest // _SHORTEST_TRIED).bit_length() or 1)}
     windows = sorted(ladder | set(periods))
     contrasts = run.map(_contrast, ((*_sample(values, window), options.normalize is not False) for window in windows))
     tried = [Trial(window, periods.get(window, 0) + score) for window, score in zip(windows, contrasts, strict=True)]
     return max(tried, key=lambda trial: trial.score).window, tried
+
+
+def longest_between_gaps(recordings: Sequence[Recording]) -> int:
+    """The longest window that can start at half of the known samples, and hold no gap."""
+    runs = np.concatenate([_runs(recording) for recording in recordings])
+    half = runs.sum() / 2
+    too_long = bisect_left(
+        range(runs.max(initial=0) + 1), True, key=lambda window: np.maximum(runs - window + 1, 0).sum() < half
+    )
+    return max(too_long - 1, SHORTEST_WINDOW)
+
+
+def _runs(recording: Recording) -> Integers:
+    """The lengths of its stretches between gaps."""
+    missing = np.flatnonzero(np.isnan(recording.values.reshape(recording.length, -1)).any(axis=1))
+    jumps = np.asarray(recording.jumps, np.int64)
+    return np.asarray(np.sort(np.r_[missing, jumps, recording.length]) - np.sort(np.r_[0, missing + 1, jumps]))
 
 
 def _filled(values: Floats) -> Floats:

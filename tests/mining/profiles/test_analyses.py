@@ -42,6 +42,40 @@ def test_a_comparison_finds_what_is_shared_and_what_each_has_alone(run, reverse)
         assert len(pairs) == 3
 
 
+@both_scales
+@pytest.mark.parametrize("name", [*HARD, "copies"])
+def test_each_conserved_pair_is_the_closest_that_overlaps_none_before_it(run, name, normalize):
+    values = np.resize(noise(7), 500) if name == "copies" else HARD[name]
+    a, b = values[:300], values[300:]
+    given = options.CompareOptions(window=12, k=100, normalize=normalize, min_amplitude=0)
+    distances = naive.window_distances(a, b, 12, normalize)
+    for row, column, distance in profiles.compare(Recording(a), Recording(b), given, run).conserved:
+        assert [distances[row, column], distances.min()] == pytest.approx([distance] * 2, abs=1e-6)
+        distances[max(row - 11, 0) : row + 12] = distances[:, max(column - 11, 0) : column + 12] = np.inf
+    assert np.isinf(distances).all()
+
+
+@both_scales
+def test_exact_copies_show_a_change_only_where_there_is_one(run, normalize):
+    first, second = (np.resize(noise(40, seed), 4000) for seed in (1, 2))
+    given = options.RegimeOptions(window=40, normalize=normalize)
+    assert profiles.regimes(Recording(first), given, run).arc_curve.min() > 0.85
+    found = profiles.regimes(Recording(np.r_[first, second]), given, run)
+    np.testing.assert_allclose(found.boundaries, [4000], atol=40)
+
+
+@pytest.mark.parametrize("flat_channels", [0, 2])
+@pytest.mark.parametrize("channels", [1, 3])
+def test_motifs_of_several_channels_are_not_padded_with_noise(run, channels, flat_channels):
+    values = noise((2000, channels))
+    for seed, places in enumerate([(200, 1500), (700, 1100)], 1):
+        for place in places:
+            values[place : place + 40] = 0.05 * values[place : place + 40] + noise((40, channels), seed)
+    series = Recording(np.c_[values, np.ones((2000, flat_channels))])
+    found = profiles.motifs(series, options.MotifOptions(window=40, k=4), run).motifs
+    assert sorted(motif.offsets.tolist() for motif in found) == [[200, 1500], [700, 1100]]
+
+
 def test_the_arc_curve_follows_its_definition(run):
     found = profiles.regimes(Recording(HARD["walk"]), options.RegimeOptions(window=10), run)
     neighbours, places = naive.profile(naive.self_join_distances(HARD["walk"], 10)[0])[1], np.arange(491)
@@ -156,6 +190,22 @@ def test_with_no_window_the_period_is_chosen_and_reported(run, period):
     basis = profiles.profile(Recording(series), options.ProfileOptions(), run).basis
     assert basis.window == period == max(basis.tried, key=lambda trial: trial.score).window
     assert len(basis.tried) > 3
+
+
+@pytest.mark.parametrize("kind", ["missing", "jumps"])
+def test_a_chosen_window_fits_between_the_gaps(run, kind):
+    whole, gaps = np.sin(np.arange(4000) * np.pi / 100) + 0.1 * noise(4000), np.arange(50, 4000, 50)
+    holed = whole.copy()
+    holed[gaps] = np.nan
+    broken, whole = Recording(holed) if kind == "missing" else Recording(whole, gaps), Recording(whole[::-1])
+    for found in (
+        profiles.discords(broken, options.DiscordOptions(), run),
+        profiles.compare(whole, broken, options.CompareOptions(), run),
+        profiles.consensus([whole, broken], options.ConsensusOptions(), run),
+        profiles.shapelets([broken], [broken._replace(values=broken.values**2)], options.ShapeletOptions(), run),
+    ):
+        assert max(trial.window for trial in found.basis.tried) <= 26
+        assert found.basis.lost_to_gaps < 0.52
 
 
 @pytest.mark.parametrize("length", [5, 6, 13, 40, 200])
