@@ -24,7 +24,8 @@ _CHANNELS = 8
 _VALUES_A_WRITE = 1 << 22
 # A recording is copied in pieces that fill a page, as Lookalike keeps it.
 _PIECE = 1000
-_PEAK_MEMORY = "import resource, sys; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, file=sys.stderr)"
+# `getrusage` would count this process too, which the command starts as a copy of.
+_PEAK_MEMORY = "print(open('/proc/self/status').read().partition('VmHWM:')[2].split()[0])"
 
 
 def run(setup: Setup) -> Iterator[Row]:
@@ -101,4 +102,4 @@ def _ingest(folder: Path, path: Path, last: np.ndarray, is_rows: bool) -> tuple[
             searching, found = timed(lambda: collection.match(query, 1, channels="lead a", with_values=True))
     if not np.array_equal(found.matches[0].values, last[-1] if is_rows else query):
         raise AssertionError("the file's last values were not found")
-    return storing, storing + searching, 1024 * int(done.stderr.split()[-1])
+    return storing, storing + searching, 1024 * int(done.stdout.split()[-1])

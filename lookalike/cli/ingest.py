@@ -31,7 +31,7 @@ def ingest(
     append: Annotated[
         bool, typer.Option("--append", help="Extend stored series, passing over what they have.")
     ] = False,
-    replace: Annotated[bool, typer.Option("--replace", help="Even a series with dates that the file lacks.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace even series that hold other data.")] = False,
     channel: Annotated[Texts, typer.Option(help="Read only this column or channel. Repeat it for several.")] = None,
     beats: Annotated[Count, typer.Option(help="Store this many samples around each heartbeat of WFDB records.")] = None,
     annotator: Annotated[Text, typer.Option(help="The extension of WFDB annotation files, if not atr.")] = None,

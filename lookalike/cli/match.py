@@ -53,6 +53,7 @@ def match(
     collection: CollectionName,
     query: searching.Query = None,
     column: searching.Column = None,
+    read: searching.Read = None,
     id: searching.Id = None,
     offset: Offset = None,
     length: Length = None,

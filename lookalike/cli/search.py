@@ -18,6 +18,7 @@ def search(
     collection: CollectionName,
     query: searching.Query = None,
     column: searching.Column = None,
+    read: searching.Read = None,
     id: searching.Id = None,
     k: searching.K = None,
     max_distance: searching.MaxDistance = None,

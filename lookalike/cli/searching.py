@@ -19,6 +19,10 @@ Query = Annotated[Path | None, typer.Argument(help="A file of any format that in
 Column = Annotated[
     list[str] | None, typer.Option(help="Take only this column or channel of the query file. Repeat it for several.")
 ]
+Read = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=VALUE", help="An option of ingest for the query file, such as date-order=dmy."),
+]
 Id = Annotated[str | None, typer.Option("--id", help="Search with a stored series, not a file.")]
 K = Annotated[int | None, typer.Option("--k", "-k", help="How many to find.")]
 MaxDistance = Annotated[float | None, typer.Option(help="Find everything this near.")]
@@ -43,9 +47,14 @@ def search_options(arguments: dict[str, Any]) -> dict[str, Any]:
     options = {name: value for name, value in arguments.items() if name not in _NOT_SENT}
     if (options["query"] is None) == (options["id"] is None):
         raise InvalidInputError("give either a query file or --id")
-    columns = options.pop("column", None)
+    pairs = (each.lstrip("-").partition("=") for each in options.pop("read", None) or ())
+    reading = {"channel": options.pop("column", None)} | {name.replace("-", "_"): value for name, _, value in pairs}
     if options["query"]:
-        options["query"], names = read_values(options["query"], arguments.get("many", False), channel=columns)
+        try:
+            options["query"], names = read_values(options["query"], arguments.get("many", False), reading)
+        except InvalidInputError as error:
+            advice = ". For a query, --read NAME=VALUE stands for --NAME VALUE" * (" --" in str(error))
+            raise type(error)(f"{error}{advice}") from None
         if len(names) > 1:
             options["query"] = _by_channel_name(options["query"], names, options, arguments)
     options["filter"], options["with_values"] = parse_json("--filter", options["filter"]), options.pop("shapes")

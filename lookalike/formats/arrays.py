@@ -1,4 +1,4 @@
-"""NumPy's files, Parquet, Arrow and pandas objects."""
+"""NumPy's files and pandas objects."""
 
 import math
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 import pyarrow as pa
 from numpy.typing import NDArray
 
@@ -19,7 +18,6 @@ from lookalike.formats.tables.layout import direction_of, unclear_layout
 from lookalike.model.arrays import as_array
 from lookalike.model.errors import InvalidInputError
 
-SETTINGS_KEY = b"lookalike"
 _CELLS_A_BATCH = 1 << 20
 # Wider than this, a matrix that shows nothing else follows the client's own order: (series, length).
 _WIDE = 32
@@ -79,37 +77,6 @@ def read_array(array: Kept, reading: Reading) -> list[Piece]:
     ]
 
 
-def read_parquet(path: Path, reading: Reading) -> list[Piece]:
-    import pyarrow.parquet
-
-    # Without a buffer, a row group is read whole, and one may be the whole file.
-    with path.open("rb") as raw, pa.OSFile(raw.name) as source:
-        file = pyarrow.parquet.ParquetFile(source, buffer_size=1 << 16, pre_buffer=False)
-        groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
-        # Lists make rows of very different sizes, and the first group is a guide to the rest.
-        sizes = [sum(each.column(n).num_values for n in range(each.num_columns)) for each in groups[:1]]
-        reading.spool.check(sum(each.total_byte_size for each in groups))
-        reading.settings = orjson.loads((file.schema_arrow.metadata or {}).get(SETTINGS_KEY, b"{}"))
-        step = max(1, _CELLS_A_BATCH * groups[0].num_rows // max(1, sizes[0])) if groups else 1
-
-        def batches() -> Iterator[pa.RecordBatch]:
-            done = size = 0
-            for number in range(len(groups)):
-                for cells in file.iter_batches(step, [number]):
-                    reading.progress((done := done + len(cells)) / file.metadata.num_rows)
-                    reading.spool.check(size := size + cells.nbytes)
-                    yield cells
-
-        return read_typed(_with_index_named(file.schema_arrow), batches, reading)
-
-
-def read_arrow(path: Path, reading: Reading) -> list[Piece]:
-    with pa.OSFile(str(path)) as source:
-        file = pa.ipc.open_file(source)
-        numbers = range(file.num_record_batches)
-        return read_typed(_with_index_named(file.schema), lambda: map(file.get_batch, numbers), reading)
-
-
 def read_frame(frame: Any, reading: Reading) -> list[Piece]:
     """A pandas Series or DataFrame. Its index counts as a column, unless it only numbers the rows."""
     if frame.ndim == 1:
@@ -125,7 +92,3 @@ def read_frame(frame: Any, reading: Reading) -> list[Piece]:
         raise InvalidInputError(f"a column holds values of several kinds: {error}") from None
     table = pa.Table.from_arrays(columns, names=names)
     return read_typed(table.schema, lambda: iter(table.to_batches(1 + _CELLS_A_BATCH // (1 + len(names)))), reading)
-
-
-def _with_index_named(schema: pa.Schema) -> pa.Schema:
-    return pa.schema(field.with_name("index") if field.name == "__index_level_0__" else field for field in schema)

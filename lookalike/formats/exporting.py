@@ -146,7 +146,7 @@ def _write_parquet(file: IO[bytes], collection: CollectionInfo, stretches: Itera
     import pyarrow as pa
     import pyarrow.parquet
 
-    from lookalike.formats.arrays import SETTINGS_KEY
+    from lookalike.formats.parquet import SETTINGS_KEY
 
     text, number = pa.string(), pa.float64()
     kinds = {"id": text, "offset": pa.int64(), "dtype": text, "channels": pa.list_(text), "rate": number}

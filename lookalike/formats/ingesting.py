@@ -12,6 +12,7 @@ import numpy as np
 from lookalike.formats.extending import extend
 from lookalike.formats.pieces import NoSeriesError, Piece, Reading, Rows, counted
 from lookalike.formats.readers import plainly_failing
+from lookalike.formats.replacing import check_replacing
 from lookalike.formats.sources import Finder, Source
 from lookalike.formats.spool import Spool
 from lookalike.formats.storing import Calls, Target, fitted
@@ -196,14 +197,16 @@ class Ingestion:
             self._progress(f"Storing {found.path}", (number + 0.5 + min(1, done / found.values) / 2) / self._count)
 
         target = self._target or Target(_NoCalls(), collection.name)
-        is_new, is_dry = not self._exists, self._options.dry_run
+        is_new, is_dry, before = not self._exists, self._options.dry_run, summary.stored
         if is_new and not is_dry:
             settings = {name: getattr(collection, name) for name in CreateCollection.model_fields if name != "exist_ok"}
             target.calls.call(operations.CREATE_COLLECTION, CreateCollection.parse(settings | {"exist_ok": True}))
             self._exists = True
         fresh = self._extend(target, pieces, reading, sent) if self._options.append and not is_new else pieces
-        if not is_new and not self._options.append and not self._options.replace:
-            target.keep_history(pieces, reading)
+        if not (is_new or self._options.append or self._options.replace or self._options.beats):
+            check_replacing(target, pieces, reading)
+        if found.path in summary.failed and not fresh and summary.stored == before:
+            return
         if fresh:
             stored = target.load(fresh, sent, is_dry)
             summary.stored, summary.replaced = summary.stored + stored.stored, summary.replaced + stored.replaced

@@ -1,6 +1,7 @@
 """JSON Lines and JSON: records that are whole series, records that are samples, or bare arrays."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -95,10 +96,13 @@ def _read_records(given: Records, unit: str, reading: Reading) -> list[Piece]:
     if not names:
         raise NoSeriesError("its records are empty")
 
+    # A record of nulls is a gap, and no blank row.
+    keeping_blanks = replace(reading, options=reading.options.model_copy(update={"missing": [""]}))
+
     def batches(wanted: Wanted) -> Iterator[Batch]:
         flat = ((number, _flat(record)) for number, record in records())
-        rows = (Row(number, [cell_text(fields.get(name, "null")) for name in names]) for number, fields in flat)
-        return batches_of(rows, Heading(1, names), wanted, reading)
+        rows = (Row(number, [cell_text(fields.get(name)) for name in names]) for number, fields in flat)
+        return batches_of(rows, Heading(1, names), wanted, keeping_blanks)
 
     return read_table(Table(names, batches), reading)
 

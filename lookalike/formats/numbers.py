@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lookalike.formats.pieces import Reading, joined, listed
+from lookalike.formats.pieces import Json, Reading, joined, listed
 from lookalike.formats.readers import plainly_failing
 from lookalike.formats.sources import Finder
 from lookalike.formats.spool import Spool
@@ -27,9 +27,9 @@ def read_numbers(path: Path) -> NDArray[Any]:
     return read_values(path).array
 
 
-def read_values(path: Path, many: bool = False, **given: Any) -> Values:
+def read_values(path: Path, many: bool = False, given: Json | None = None) -> Values:
     """(length[, channels]), with a row for each sample; or with `many`, (series, length[, channels])."""
-    options = ReadOptions.parse({name: value for name, value in given.items() if value})
+    options = ReadOptions.parse({name: value for name, value in (given or {}).items() if value})
     if path.suffix.lower() == ".npy" and path.is_file() and not options.model_fields_set:
         try:  # This spares a search the loading of the table readers.
             with plainly_failing():

@@ -14,8 +14,8 @@ from lookalike.model.errors import InvalidInputError, LookalikeError
 
 # Imported when they are needed, since each has a large library behind it.
 _READERS = {
-    "parquet": "arrays.read_parquet",
-    "arrow": "arrays.read_arrow",
+    "parquet": "parquet.read_parquet",
+    "arrow": "parquet.read_arrow",
     "npy": "arrays.read_npy",
     "npz": "arrays.read_npz",
     "edf": "edf.read_edf",

@@ -17,8 +17,6 @@ from lookalike.model.series import LoadPart, NewSeries, Series, Stored
 
 _PART_SERIES = 4096
 _PART_ANNOTATIONS = 50_000
-# An earlier time is on a recording's own clock, and not a date.
-_FIRST_DATE = 1e8
 
 
 class Calls(Protocol):
@@ -61,18 +59,6 @@ class Target:
         if dry_run:
             return Stored(stored=sum(len(part.series) + len(part.batch.ids if part.batch else ()) for part in parts))
         return self.calls.stream(operations.LOAD, next(parts), parts)
-
-    def keep_history(self, pieces: list[Piece], reading: Reading) -> None:
-        """Tomorrow's export, given without --append, must not take the place of all the days before it."""
-        dated = {each.id: each for each in pieces if isinstance(each, Track) and (each.time_at(0) or 0) > _FIRST_DATE}
-        for series in self.stored(dated):
-            track, first, last = dated[series.id], self.time_at(series, 0), self.time_at(series, series.length - 1)
-            slack = 1e-3 + (1 / reading.options.resample if reading.options.resample else 0)
-            if first and last and (first < (track.time_at(0) or 0) - slack or last > (track.time_at(-1) or 0) + slack):
-                raise ConflictError(
-                    f"series {quoted(series.id)} is stored with dates that this file lacks. "
-                    "Give --append to extend it, or --replace to drop them"
-                )
 
 
 def with_last(parts: Iterator[Json], **shared: Any) -> Iterator[Json]:

@@ -129,7 +129,7 @@ class ReadOptions(Request):
     append: bool = False
     """Extend the stored series, passing over samples that they have already."""
     replace: bool = False
-    """Replace a stored recording even if it has dates that the file lacks."""
+    """Replace stored series even if they hold other data, or dates that the file lacks."""
     dry_run: bool = False
     """Read everything and say what was understood, but store nothing."""
 

@@ -153,3 +153,20 @@ def test_whole_records_keep_their_channels_rates_and_annotations(run, name):
     ]
     options = ("--id", "119", "--offset", 143, "--length", 720, "--channel", "MLII", "--json")
     assert run("classify", name, *options)["label"] == "V"
+
+
+def test_ingest_says_what_it_understood_and_search_reads_the_same_files(run, name, tmp_path, monkeypatch):
+    table = ["Datum;b;a;Notiz", *(f"{day:02}.01.2024;{day % 5},5;{day * 7 % 11};x{day}" for day in range(1, 30))]
+    (tmp_path / "pump.csv").write_text("\n".join(table).replace(";3;", ";-200;"))
+    said = run("ingest", name, tmp_path / "pump.csv", "--dry-run")
+    assert all(part in said for part in ("29 samples of b, a, every 1 d", "day first", '"Notiz"', "--missing -200"))
+    with (tmp_path / "pump.csv").open() as piped:
+        monkeypatch.setattr(sys, "stdin", piped)
+        assert run("ingest", name, "-", "--id", "pump", "--missing", -200, "--json")["files"][0]["missing_values"] == 3
+    turned = (";".join(row.split(";")[place] for place in (0, 2, 1)) for row in [table[0], *table[4:9]])
+    (query := tmp_path / "query.csv").write_text("\n".join(turned))
+    assert "--read" in run("match", name, query, status=1)
+    (match,) = run("match", name, query, "--read", "date-order=dmy", "-k", 1, "--json")["matches"]
+    assert (match["offset"], match["distance"]) == (3, 0)
+    assert run("export", name, tmp_path / "out.parquet", "--json")["series"] == 1
+    assert run("export", name, "-", "--format", "csv").startswith("id,time,b,a")

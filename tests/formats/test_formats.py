@@ -72,6 +72,16 @@ def test_float32_rows_stay_float32(tmp_path, name, write):
     assert np.stack([each.values for each in found.values()]).tobytes() == WALKS.tobytes()
 
 
+def test_a_wide_and_long_row_group_is_read_in_slabs(tmp_path, monkeypatch):
+    monkeypatch.setattr("lookalike.formats.parquet.OPEN_PAGES_BYTES", 1000)
+    monkeypatch.setattr("lookalike.formats.parquet.CELLS_A_BATCH", 200)
+    ids = pd.Categorical([f"s{n:02}" for n in range(20)])
+    pd.DataFrame(WALKS).add_prefix("t").assign(id=ids).to_parquet(tmp_path / "t.parquet", row_group_size=13)
+    assert {name: each.values.tolist() for name, each in read(tmp_path / "t.parquet").items()} == dict(
+        zip(ids, WALKS.tolist(), strict=True)
+    )
+
+
 def test_pickles_are_never_loaded(tmp_path):
     np.save(tmp_path / "t.npy", np.array([{}], object))
     with pytest.raises(InvalidInputError):

@@ -63,6 +63,8 @@ def lines(*rows):
         lines("# made by a logger", f"# {HEADER}", ROWS[0], "# restarted", *ROWS[1:]),
         lines(HEADER, ROWS[0], "", ",,", "  ", HEADER, *ROWS[1:], ",,", "Total,1232.75,4008", "Source: the logger"),
         lines(HEADER, *ROWS[::-1]),
+        lines("TOA5,logger,1,2,3,4", HEADER, "TS,K,l/min", ",Avg,Smp", *ROWS),
+        lines(HEADER, "----+----+----", *ROWS, "(3 rows)").replace(",", " | "),
         lines(HEADER, ROWS[1], ROWS[0], ROWS[2]),
         lines(f",{HEADER}", *(f"{number},{row}" for number, row in enumerate(ROWS))),
         lines(HEADER, *(f"{number},{row}" for number, row in enumerate(ROWS, 1))),
@@ -257,6 +259,12 @@ def test_long_form_in_any_order(saved, small_blocks, names, first, second, ids, 
     for series_id, shift in zip(ids, (0, 0.5), strict=True):
         assert found[series_id].values.tolist() == (np.arange(1200) + shift).tolist()
         assert found[series_id].times.tolist() == list(range(1_700_000_000, 1_700_072_000, 60))
+
+
+@pytest.mark.parametrize(("header", "key"), [([], False), (["id,variable,time,value"], True)])
+def test_long_form_without_a_header_or_with_a_key_for_each_row(saved, header, key):
+    found = saved(lines(*header, *(f"{n}," * key + f"{'ab'[n % 2]},{n // 2},{n % 5}.5" for n in range(8))))
+    assert (list(found), found["b"].values.tolist(), found["b"].rate) == (["a", "b"], [1.5, 3.5, 0.5, 2.5], 1)
 
 
 def test_text_that_is_the_same_within_a_series_is_metadata_and_other_text_is_named(saved):

@@ -90,6 +90,17 @@ def test_a_bad_file_and_a_taken_id_fail_and_the_others_load(put, client, name, t
     assert client.collection(name).ids() == ["a/x.csv", "b/x.csv", "x"]
 
 
+def test_a_later_command_replaces_a_corrected_file_but_not_with_another_of_its_name(put, client, name):
+    put(WALKS)
+    corrected = WALKS.copy()
+    corrected[:, 5] = 0
+    assert put(corrected).replaced == 30
+    with pytest.raises(ConflictError, match="--replace"):
+        put(-WALKS)
+    assert client.collection(name).get("data:0").values.tolist() == corrected[0].tolist()
+    assert put(-WALKS, replace=True).replaced == 30
+
+
 def test_an_interrupted_file_leaves_nothing(put, client, name, small_parts):
     def interrupt(doing, share):
         if doing.startswith("Storing") and share > 0.8:
@@ -240,6 +251,16 @@ def test_an_upload_is_read_like_a_file(upload, client, name, server):
     assert [upload(b"1\n2\n", query).status for query in ("name=..", "sql=SELECT+1", "window=x")] == [400] * 3
     document = urllib3.request("GET", f"{server.addresses.rest}/openapi.json").json()
     assert "layout" in json.dumps(document["paths"]["/v1/collections/{collection}/files"])
+
+
+def test_an_upload_can_do_only_what_its_key_can(upload, client, name):
+    def key(permission, collection):
+        return client.create_key(f"{name}-{permission}-{collection}", permission, collections=[collection]).key
+
+    writer = key("write", name)
+    assert [upload(b"1\n2\n", "", each).status for each in (key("read", name), key("write", "x"), writer)] == [403] * 3
+    client.create_collection(name)
+    assert upload(b"1\n2\n", "", writer).json()["stored"] == 1
 
 
 def test_an_upload_has_limits_and_reaches_no_other_file(upload, tmp_path, monkeypatch):

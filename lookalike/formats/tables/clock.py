@@ -104,6 +104,11 @@ def find_clock(columns: Sequence[Column], table: Table, reading: Reading) -> Clo
     return clock
 
 
+def numeric_clock(column: Column, unit: str | None) -> Clock:
+    _settle_unit(clock := Clock({"number": column}), unit)
+    return clock
+
+
 def date_order(column: Column, table: Table | None) -> str | None:
     """The only one that all the dates can have, which may take a look at the whole table."""
     numeric = r"^\D*(?:\d\d?:[\d:.]+ )?\d\d?[-/. ]+\d\d?[-/. ]+"

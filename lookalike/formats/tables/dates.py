@@ -40,6 +40,7 @@ _DATE = (
 # Other spellings, turned into one of the above.
 _REWRITES = (
     (r"^\[(.*)\]$", r"\1"),
+    (r"^(\S+ \d\d:\d\d(?::\d\d)?) - .*$", r"\1"),
     (r"[\x{a0}\x{202f}]", " "),
     (r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", ""),
     (r"^(\d\d?)(?:st|nd|rd|th) ", r"\1 "),

@@ -32,13 +32,15 @@ def find_ids(columns: Sequence[Column], clock: Clock | None, spare: int, insist:
         is_sure = is_id_name(column.name) and (
             column.kind == "text" or (column in wholes and (is_plain_id_name(column.name) or column.is_code))
         )
-        is_shared = column.distinct < count or count == 1 or repeats([*ids, column]) < repeats(ids) / 2
+        is_sure |= not column.name and not column.number and column in texts and column.distinct > 1
+        # A key of the rows also tells times apart. But the sample may be just the first time of very many series.
+        is_shared = column.distinct < count or repeats([]) == count - 1
         if is_sure and is_shared and not ids:
             ids.append(column)
     if (before := repeats(ids)) > (count / 50 if count else 0):
         named = [each for each in wholes if is_id_name(each.name) or each.is_code or words_of(each.name) == "unit"]
         candidates = [each for each in sorted([*texts, *named], key=_rank) if not is_set_by(each, ids)]
-        candidates = [each for each in candidates if each.distinct <= 0.8 * count or is_id_name(each.name)]
+        candidates = [each for each in candidates if each.distinct <= 0.8 * count]
         if candidates and (fewest := repeats([*ids, *candidates])) <= before / 2:
             for column in reversed(candidates.copy()):
                 if repeats([*ids, *(each for each in candidates if each is not column)]) == fewest:

@@ -26,7 +26,8 @@ _NULL, _NUMBER, _TIME, _TEXT = range(4)
 _COMMENT = re.compile(r"\s*(#|%|//|```)")
 _BAD_NUMBER = re.compile(r"\s*(\w* |[<>~≈] ?)?-?\d+[.,]\d+\S*\s*|[<>~≈]? ?-?\d+\S{0,2}")
 _RULER = re.compile(r"\s*[-–—=][-–—=+\s]*")  # or units that are all dashes
-_TOTAL = re.compile(r"(?i)\W*((grand |sub)?totals?|sum|summe|gesamt\w*|average|avg|mean|mittelwert|min|max|count)\W*")
+_NOTE = re.compile(r"\D*[^\W\d]{3}|\(?\d+ rows?\b")
+_TOTAL = re.compile(r"(?i)\W*((grand |sub)?totals?|sum|summe|gesamt\w*|average|avg|mean|mittelwert)\W*")
 
 
 class Row(NamedTuple):
@@ -173,6 +174,7 @@ def _take_names(heading: Heading, above: list[Row], width: int, is_given: bool |
         is_detail = is_detail or (row.width == 1 < width - 1 and not is_time_name(cells[0]))
         is_apart = below - row.line > 1 and (header or (width == 1 and not is_given))
         is_narrow = len(cells) < width - 1 or (len(cells) == 1 < width and not (width == 2 and not header))
+        is_detail = is_detail or (bool(header) and row.width > max(len(heading.names), len(header[0])))
         if not is_given and (is_detail or is_apart or is_narrow or not any(cells)):
             break
         header.insert(0, cells)
@@ -254,7 +256,7 @@ class Sieve:
                 kind = "comment" if cells else "blank row" if len(row.cells) > 1 else ""
             elif any(map(_TOTAL.fullmatch, cells[:3])) and _TIME not in _kinds_of([row]):
                 kind = "row of totals"
-            elif len(cells) == 1 < len(self._heading.names) and re.match(r"\D*[^\W\d]{3}", cells[0]):
+            elif len(cells) == 1 < len(self._heading.names) and _NOTE.match(cells[0]):
                 kind = "note below the table"
             else:
                 return size

@@ -25,7 +25,7 @@ class Labels:
         coded = []
         for column, codes in zip(self._columns, self._codes, strict=True):
             encoded = as_text(batch.cells.column(column.number)).dictionary_encode()
-            texts = (re.sub(r"^(-?\d+)[.,]0+$", r"\1", text) for text in encoded.dictionary.to_pylist())
+            texts = (re.sub(r"^(-?\d+)[.,]0+$|^([-.\d]+)e0$", r"\1\2", text) for text in encoded.dictionary.to_pylist())
             own = [codes.setdefault("" if text in NULLS else text, len(codes)) for text in texts]
             coded.append(np.array(own, values.dtype)[encoded.indices.to_numpy()])
         return np.column_stack([values, *coded]) if coded else values

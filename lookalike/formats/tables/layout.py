@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lookalike.formats.pieces import NoSeriesError, Reading, counted
 from lookalike.formats.tables import names
-from lookalike.formats.tables.clock import Clock, date_order, find_clock, read_dates
+from lookalike.formats.tables.clock import Clock, date_order, find_clock, numeric_clock, read_dates
 from lookalike.formats.tables.columns import Column, describe, pick, settle_decimal_marks
 from lookalike.formats.tables.dates import look_like_clocks, look_like_dates, parse_clocks
 from lookalike.formats.tables.grouping import find_ids, is_set_by
@@ -218,6 +218,8 @@ def _columns_plan(free: Sequence[Column], plan: Plan, reading: Reading) -> Plan:
     if plan.ids and not plan.clock and not reading.options.time_column:
         counters = [each for each in free if each.name and names.is_counter_name(each.name) and each.is_whole]
         plan.clock = Clock({"number": counters[0]}, "count") if counters else None
+        if not is_named and len(free) > 1 and _rises_in_each_series(free[0], plan.ids[0]):
+            plan.clock, counters = numeric_clock(free[0], reading.options.time_unit), [free[0]]
         free = [column for column in free if column not in counters[:1]]
     numeric = sum(column.kind == "number" for column in free)
     for column in free:
@@ -238,7 +240,7 @@ def _columns_plan(free: Sequence[Column], plan: Plan, reading: Reading) -> Plan:
         elif is_chosen:
             plan.left_out[column] = "it was not asked for"
         elif numeric > 1 and (
-            is_index or (_is_counter(column) and (is_named or len(column.cells) >= 100 > 0 == column.number))
+            is_index or (_is_counter(column) and (is_named or (len(column.cells) >= 16 and not column.number)))
         ):
             plan.left_out[column] = "it counts the rows"
         elif numeric > 1 and plan.clock and plan.clock.is_dated and _repeats_time(column):
@@ -250,6 +252,12 @@ def _columns_plan(free: Sequence[Column], plan: Plan, reading: Reading) -> Plan:
     if len(plan.values) > MAX_CHANNELS:
         raise InvalidInputError(f"it has {len(plan.values):,} channels; the limit is {MAX_CHANNELS}. Try --layout rows")
     return plan
+
+
+def _rises_in_each_series(column: Column, ids: Column) -> bool:
+    order = np.argsort(ids.codes, kind="stable")
+    steps = np.diff(column.sample[order])[np.diff(ids.codes[order]) == 0]
+    return column.kind == "number" and len(steps) > 1 and bool((steps > 0).all() or (steps < 0).all())
 
 
 def _repeats_time(column: Column) -> bool:

@@ -34,7 +34,7 @@ _ID = re.compile(
 )
 _COUNTER = re.compile(
     r"|unnamed \d+|index( level \d+)?|idx|i|n|no|nr|id|row( (id|no|number))?|samples?( (no|number|index))?|offset|step"
-    r"|time ?(step|idx)|cycle|frame|seq|sequence|counter"
+    r"|time ?(step|idx)|cycle|frame|seq|sequence|counter|record"
 )
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-–—=+]+|.*[°%µμ²³].*|(deg ?[cf]?|[kmun]?"
