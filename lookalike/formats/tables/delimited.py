@@ -69,7 +69,7 @@ def _delimiter_of(lines: list[str], reading: Reading) -> str:
     lines = [line.strip(" ") for line in lines if line.strip() and not line.lstrip().startswith(("#", "%"))]
     numeric = [line for line in lines if re.search(r"\d", line)]
     lower = numeric[len(numeric) // 2 :]
-    bare = [re.sub(r'"[^"]*"', "q", line) for line in lower]
+    bare = [re.sub(r'"[^"]*"', "q", line) for line in numeric[-max(len(lower), 3) :]]
     for delimiter in _DELIMITERS:
         if delimiter == "," and _are_decimal_commas(lines, lower, reading):
             continue

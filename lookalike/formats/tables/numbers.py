@@ -10,22 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-_NULL_WORDS = [
-    "null",
-    "nan",
-    "-nan",
-    "na",
-    "n/a",
-    "n.a.",
-    "none",
-    "nat",
-    "nil",
-    "missing",
-    "undefined",
-    "unavailable",
-    "<na>",
-    "\\n",
-]
+_NULL_WORDS = ["null", "nan", "-nan", "na", "n/a", "n.a.", "none", "nat", "nil", "<na>", "\\n"]
+_NULL_WORDS += ["missing", "undefined", "unavailable"]
 _SPREADSHEET_ERRORS = ["#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"]
 NULLS = [
     *("", "?", "-", "--", "---", "–", "—", ".", "..", "NaN", "NaT", *_SPREADSHEET_ERRORS),
