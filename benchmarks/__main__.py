@@ -12,6 +12,7 @@ _SLOW_BLAS_VARIABLES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 _SUITES = {
     "search": "whole_series",
     "load": "loading",
+    "ingest": "ingest",
     "pgvector": "pgvector_search",
     "match": "matching",
     "dtw": "dtw",

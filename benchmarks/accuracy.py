@@ -14,7 +14,6 @@ import lookalike
 from benchmarks.data import LENGTH, five_percent
 from benchmarks.harness import Setup, serving, wait_for_trees
 from lookalike.formats.beats import cut_beats
-from lookalike.formats.recordings import read_recordings
 from lookalike.formats.wfdb_records import Record, find_records
 
 _LEAD = "MLII"
@@ -94,9 +93,7 @@ def _store(client: lookalike.Client, records: list[Record]) -> tuple[lookalike.C
     for record in records:
         cut = cut_beats(record, _LEAD, LENGTH)
         beats.upsert(cut.values, cut.ids, cut.metadata)
-        for each in read_recordings(record):
-            options = {"channels": each.channels, "rate": each.rate, "annotations": [each.annotations]}
-            ecg.upsert([each.values], [each.id], each.metadata, **options)
+        ecg.ingest(record.header)
     wait_for_trees(beats)
     return beats, ecg
 

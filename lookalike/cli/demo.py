@@ -124,13 +124,12 @@ def _show_searches(client: "lookalike.Client", folder: Path | None, channel: str
 
 
 def _ingest(client: "lookalike.Client", name: str, folder: Path | None, **options: Any) -> "Summary":
-    from lookalike.clients.files import ingest
     from lookalike.formats.wfdb_records import headers_at
 
     if not (headers := headers_at(folder or SAMPLE_FOLDER)):
         raise InvalidInputError(f"no WFDB record (.hea file) in {folder}.")
     with progress_bar() as progress:
-        return ingest(client._transport, name, headers, strict=False, progress=progress, **options)
+        return client.ingest(name, headers, strict=False, progress=progress, **options)
 
 
 def _show(title: str, series: Any) -> None:

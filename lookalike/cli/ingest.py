@@ -82,12 +82,12 @@ def ingest(
     with progress_bar() as progress:
         options |= {"strict": False, "progress": progress}
         try:
-            transport = lookalike.connect(url, api_key, data_dir=data_dir)._transport
-            summary = files.ingest(transport, collection, paths or [], **options)
+            summary = lookalike.connect(url, api_key, data_dir=data_dir).ingest(collection, paths or [], **options)
         except UnavailableError:
             if not dry_run or append or url:
                 raise
             summary = files.ingest(None, collection, paths or [], **options)
+            summary.notes.append("No server answered, so the files were not compared with a stored collection.")
     print_json(summary) if as_json else print_summary(summary)
     if summary.failed or not summary.files:
         raise typer.Exit(1)

@@ -10,6 +10,7 @@ from lookalike.cli import (
     collections,
     demo,
     events,
+    export,
     ingest,
     jobs,
     keys,
@@ -35,6 +36,7 @@ app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(serve.worker)
 app.command()(ingest.ingest)
+app.command()(export.export)
 app.command()(search.search)
 app.command()(match.match)
 app.command()(match.classify)

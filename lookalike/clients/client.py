@@ -1,12 +1,13 @@
 """The Python client."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from lookalike.clients.base import Json
 from lookalike.clients.clustering import ClusterJob
 from lookalike.clients.collection import Collection
 from lookalike.clients.events import read_events
+from lookalike.clients.files import ingest
 from lookalike.clients.jobs import Job
 from lookalike.clients.monitors import KINDS
 from lookalike.clients.representing import Representing
@@ -20,6 +21,9 @@ from lookalike.model.keys import KeyInfo
 from lookalike.model.limits import MAX_JOBS_LISTED
 from lookalike.model.monitors import MonitorInfo
 from lookalike.model.operations import Answered, Asked, Operation
+
+if TYPE_CHECKING:
+    from lookalike.model.ingesting import Summary
 
 
 class Client(Representing):
@@ -79,6 +83,10 @@ class Client(Representing):
         collection = Collection(self._transport, name)
         collection.info()
         return collection
+
+    def ingest(self, collection: str, *sources: Any, **options: Any) -> "Summary":
+        """`Collection.ingest`, making the collection if need be."""
+        return ingest(self._transport, collection, *sources, **options)
 
     def collections(self) -> list[CollectionInfo]:
         """All collections, by name."""

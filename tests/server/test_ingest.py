@@ -14,7 +14,6 @@ import pytest
 import urllib3
 from psycopg.conninfo import make_conninfo
 
-from lookalike.clients.files import ingest
 from lookalike.formats.sample import SAMPLE_FOLDER
 from lookalike.model.errors import ConflictError, InvalidInputError, NotFoundError
 from tests.formats.reading import seconds
@@ -32,7 +31,7 @@ def client(clients):
 
 @pytest.fixture
 def put(client, name):
-    return lambda *sources, **options: ingest(client._transport, name, *sources, **options)
+    return lambda *sources, **options: client.ingest(name, *sources, **options)
 
 
 @pytest.fixture
@@ -53,10 +52,10 @@ def test_rows_of_one_shape_make_a_collection_to_search(db, name, tmp_path):
         np.savetxt(tmp_path / f"{part}.tsv", np.c_[np.arange(len(rows)) % 2, rows], delimiter="\t")
     for other in ("README.txt", ".hidden.csv", "plot.png"):
         (tmp_path / other).write_text("1 2 3")
-    dry = ingest(db._transport, name, tmp_path, dry_run=True)
+    dry = db.ingest(name, tmp_path, dry_run=True)
     with pytest.raises(NotFoundError):
         db.collection(name)
-    first, again = (ingest(db._transport, name, tmp_path) for _ in range(2))
+    first, again = (db.ingest(name, tmp_path) for _ in range(2))
     assert (dry.stored, dry.length, dry.files, len(dry.no_series)) == (30, 40, first.files, 2)
     assert (first.replaced, again.replaced, db.collection(name).count()) == (0, 30, 30)
     (match,) = db.collection(name).search(WALKS[21], 1).matches
@@ -160,7 +159,7 @@ def test_export_then_ingest_gives_back_everything(client, name, tmp_path, small_
     assert source.export(tmp_path / file) == source.count()
     with pytest.raises(InvalidInputError, match="exists already"):
         source.export(tmp_path / file)
-    ingest(client._transport, f"{name}-copy", tmp_path / file)
+    client.ingest(f"{name}-copy", tmp_path / file)
     copy = client.collection(f"{name}-copy")
     assert everything(copy) == everything(source)
     assert (copy.info().length, copy.info().normalize) == (length, False)
@@ -174,7 +173,7 @@ def test_csv_keeps_formulas_as_text_and_values_exact(client, name, tmp_path, len
     source.export(tmp_path / "out.csv")
     cells = [cell for row in csv.reader((tmp_path / "out.csv").read_text().splitlines()) for cell in row]
     assert all(float(cell) < 0 for cell in cells if cell.startswith(("=", "+", "-", "@")))
-    ingest(client._transport, f"{name}-copy", tmp_path / "out.csv")
+    client.ingest(f"{name}-copy", tmp_path / "out.csv")
     copied = list(client.collection(f"{name}-copy").series(with_values=True))
     assert ([each.id for each in copied], [each.values.tolist() for each in copied]) == (ids, WALKS[:4].tolist())
     assert copied[0].metadata == ({"=name": "-cmd", "n": -1} if length else {})

@@ -165,6 +165,9 @@ def _take_names(heading: Heading, above: list[Row], width: int, is_given: bool |
         if row.is_comment and row.width < width and not header and any(not each.is_comment for each in rest):
             rest.pop()
             continue
+        if len(row.cells) == 1 < width and _RULER.fullmatch(row.cells[0]):
+            below = rest.pop().line
+            continue
         cells = [re.sub(r"\s+", " ", cell).strip(" '\"") for cell in row.cells]
         if row.is_comment and cells[0] != "#":
             cells[0] = _COMMENT.sub("", cells[0], 1).strip()
