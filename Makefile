@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test check benchmark proto clean-kernels
+.PHONY: demo test faults check benchmark proto clean-kernels
 
 demo: $(VENV)/.installed
 	@$(BIN)/lookalike demo $(ARGS)
 
 test: $(VENV)/.installed-test
 	$(BIN)/pytest $(ARGS)
+
+faults: $(VENV)/.installed-test
+	FAULT_ROUNDS=$${FAULT_ROUNDS:-200} $(BIN)/pytest tests/faults --capture=no $(ARGS)
 
 check: $(VENV)/.installed-dev $(VENV)/.installed-gpu
 	$(BIN)/ruff check .

@@ -6,9 +6,11 @@ from typing import Any
 import typer
 
 from lookalike.cli import (
+    backups,
     clusters,
     collections,
     demo,
+    doctor,
     events,
     export,
     ingest,
@@ -50,6 +52,8 @@ for command in clusters.COMMANDS:
 app.command(rich_help_panel="Live streams")(events.events)
 app.add_typer(monitors.app, name="monitors", rich_help_panel="Live streams")
 app.add_typer(events.webhooks, name="webhooks", rich_help_panel="Live streams")
+for command in (doctor.doctor, backups.backup, backups.restore):
+    app.command(rich_help_panel="Operations")(command)
 app.add_typer(keys.app, name="keys")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(collections.app, name="collections")

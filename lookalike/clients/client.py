@@ -13,6 +13,7 @@ from lookalike.clients.monitors import KINDS
 from lookalike.clients.representing import Representing
 from lookalike.clients.transport import Transport
 from lookalike.model import operations
+from lookalike.model.checks import IndexCheck
 from lookalike.model.collections import CollectionInfo
 from lookalike.model.errors import InvalidInputError
 from lookalike.model.events import Event, Webhook
@@ -95,6 +96,10 @@ class Client(Representing):
     def drop_collection(self, name: str) -> None:
         """Delete a collection and all its series."""
         self._transport.ask(operations.DROP_COLLECTION, {"collection": name})
+
+    def check_index(self, collection: str, *, full: bool | None = None) -> IndexCheck:
+        """Compare the server's index with the rows: with `full`, the values of every series, not only of a sample."""
+        return self._transport.ask(operations.CHECK_INDEX, locals())
 
     def job(self, id: str) -> Job[Any]:
         """A job that anyone submitted."""

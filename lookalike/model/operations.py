@@ -5,6 +5,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from lookalike.model import (
     advice,
+    checks,
     clusters,
     collections,
     events,
@@ -266,6 +267,14 @@ REINDEX = Operation(
     "PATCH /collections/{collection}",
     "admin",
     "Switch a collection's representation or tree, while it keeps answering",
+)
+CHECK_INDEX = Operation(
+    "CheckIndex",
+    checks.CheckIndex,
+    checks.IndexCheck,
+    "POST /collections/{collection}/check",
+    "admin",
+    "Compare this server's index with the database",
 )
 ADVISE = Operation(
     "Advise",

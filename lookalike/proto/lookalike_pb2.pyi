@@ -871,6 +871,26 @@ class ReindexRequest(_message.Message):
     tree: str
     def __init__(self, collection: _Optional[str] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ...) -> None: ...
 
+class CheckIndexRequest(_message.Message):
+    __slots__ = ("collection", "full")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    FULL_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    full: bool
+    def __init__(self, collection: _Optional[str] = ..., full: _Optional[bool] = ...) -> None: ...
+
+class IndexCheck(_message.Message):
+    __slots__ = ("version", "series", "compared", "problems")
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    SERIES_FIELD_NUMBER: _ClassVar[int]
+    COMPARED_FIELD_NUMBER: _ClassVar[int]
+    PROBLEMS_FIELD_NUMBER: _ClassVar[int]
+    version: int
+    series: int
+    compared: int
+    problems: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, version: _Optional[int] = ..., series: _Optional[int] = ..., compared: _Optional[int] = ..., problems: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class AdviseRequest(_message.Message):
     __slots__ = ("collection", "representations", "dimensions", "sample", "k")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]

@@ -43,6 +43,7 @@ _EXAMPLES: dict[str, Any] = {
     "AppendParts": {"id": "lead", "values": [3, 2, 1, 0] * 7, "offset": 8, "last": True},
     "Annotate": {"id": "peak", "annotations": [{"offset": 2, "label": "V"}]},
     "Reindex": {"representation": "haar"},
+    "CheckIndex": {"full": True},
     "Advise": {"dimensions": [2, 4]},
     "Represent": {"values": [9, 7, 3, 5], "representation": "haar", "normalize": False},
     "FindWords": {"values": [0, 1, 3, 0, 0, 1, 2, 3], "window": 4, "dimensions": 2, "alphabet": 3},
