@@ -16,7 +16,8 @@ from lookalike.kernels.threads import THREADS
 
 Result = TypeVar("Result")
 
-_LOWEST_PRIORITY = 19
+# A third of a query's share of a core. At the lowest priority, any busy program would starve a job.
+_NICENESS = 5
 
 
 class Executor(Protocol):
@@ -35,7 +36,7 @@ def yield_to_queries() -> None:
     """Lower the calling thread's priority. Only Linux has one for each thread."""
     if sys.platform == "linux":
         with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _LOWEST_PRIORITY)
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _NICENESS)
 
 
 class LocalThreads(ThreadPoolExecutor):
