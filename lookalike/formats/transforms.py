@@ -132,6 +132,8 @@ def _filled(track: Track, method: str, reading: Reading) -> Track:
 
 def _windows(track: Track, length: int, step: int, skipped: list[int], reading: Reading) -> Iterator[Rows]:
     labels = _Labeller(track.annotations, length)
+    # Windows of one channel go together whatever each file calls it.
+    channels = track.channels if len(track.channels) > 1 else []
     longest = MAX_GAP * usual_step(track)
     held, held_times, first, following = track.blocks[0].cut(0, 0).values, np.empty(0), 0, 0
     for values, times in track.read():
@@ -153,7 +155,7 @@ def _windows(track: Track, length: int, step: int, skipped: list[int], reading: 
                 own = times[some] if times is not None else (track.start or 0) + (some + first) / (track.rate or 1)
                 metadata = [row | {"time": time} for row, time in zip(metadata, own.tolist(), strict=True)]
             ids = [f"{track.id}:{offset}" for offset in offsets]
-            yield reading.rows(ids, values[some[:, None] + np.arange(length)], metadata, channels=track.channels)
+            yield reading.rows(ids, values[some[:, None] + np.arange(length)], metadata, channels=channels)
         following += len(starts) * step
         passed = min(following - first, len(values))
         held, held_times, first = values[passed:], held_times[passed:], first + passed

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from lookalike.formats import spool, text
+from lookalike.formats.numbers import read_values
 from lookalike.formats.pieces import NoSeriesError
 from lookalike.formats.tables import ordering
 from lookalike.model.errors import InvalidInputError
@@ -265,6 +266,19 @@ def test_long_form_in_any_order(saved, small_blocks, names, first, second, ids, 
 def test_long_form_without_a_header_or_with_a_key_for_each_row(saved, header, key):
     found = saved(lines(*header, *(f"{n}," * key + f"{'ab'[n % 2]},{n // 2},{n % 5}.5" for n in range(8))))
     assert (list(found), found["b"].values.tolist(), found["b"].rate) == (["a", "b"], [1.5, 3.5, 0.5, 2.5], 1)
+
+
+def test_series_at_uneven_times_are_told_apart_by_time_starting_again(saved):
+    rows = (f"{room},{3 * n + own},{n % 2}" for own, room in enumerate("ab") for n in range(6))
+    found = saved(lines("room,time,v", *rows))
+    assert [each.times[0] for each in found.values()] == [0, 1]
+
+
+@pytest.mark.parametrize("content", ["0 1 2\n3 1 0.5\n", "0,1\n0.5,2\n", "1\t2\t3\n4\t5\t6\n"])
+def test_a_bare_query_keeps_every_row_and_column(tmp_path, content):
+    (tmp_path / "q").write_text(content)
+    expected = np.loadtxt(io.StringIO(content.replace(",", " "))).tolist()
+    assert [read_values(tmp_path / "q", many).array.tolist() for many in (False, True)] == [expected] * 2
 
 
 def test_text_that_is_the_same_within_a_series_is_metadata_and_other_text_is_named(saved):

@@ -210,7 +210,8 @@ def _counts_time(column: Column, columns: Sequence[Column], has_ids: bool) -> bo
         "days",
         "minutes",
     )
-    is_orderly = min((steps > 0).sum(), (steps < 0).sum()) <= len(steps) / (5 if has_ids else 50)
+    may_restart = has_ids or any(each.kind == "text" for each in columns)
+    is_orderly = min((steps > 0).sum(), (steps < 0).sum()) <= len(steps) / (5 if may_restart else 50)
     if is_orderly and (is_plain or has_ids or 2 * (steps != 0).sum() > len(steps)):
         return True
     if _epoch_unit(values) or (has_ids and (is_plain or column.is_whole)):

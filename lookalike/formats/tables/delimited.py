@@ -17,6 +17,7 @@ import pyarrow.csv
 from lookalike.formats.pieces import Piece, Reading
 from lookalike.formats.tables.dates import look_like_dates
 from lookalike.formats.tables.heading import FOOTER_ROWS, HEAD_ROWS, Heading, Row, Sieve, find_heading
+from lookalike.formats.tables.layout import ARCHIVE_NAME
 from lookalike.formats.tables.numbers import NULLS, as_mask, look_like_numbers, matching, trimmed, with_nulls
 from lookalike.formats.tables.reading import read_table
 from lookalike.formats.tables.table import Batch, Table, Wanted, batch_of
@@ -55,7 +56,8 @@ def _table_in(path: Path, reading: Reading) -> Table:
 
 def _is_bare(row: Row, reading: Reading) -> bool:
     cells = with_nulls(pa.array(row.cells[:2])).drop_null()
-    return reading.options.layout != "rows" and bool(look_like_numbers(cells).all())
+    is_row = reading.options.layout == "rows" or (ARCHIVE_NAME.search(reading.name) and not reading.bare_layout)
+    return not is_row and bool(look_like_numbers(cells).all())
 
 
 def _one_line(row: Row) -> Table:

@@ -30,7 +30,7 @@ def find_ids(columns: Sequence[Column], clock: Clock | None, spare: int, insist:
     ids: list[Column] = []
     for column in sorted(columns, key=lambda column: not is_plain_id_name(column.name)):
         is_sure = is_id_name(column.name) and (
-            column.kind == "text" or (column in wholes and (is_plain_id_name(column.name) or column.is_code))
+            _is_mostly_text(column) or (column in wholes and (is_plain_id_name(column.name) or column.is_code))
         )
         is_sure |= not column.name and not column.number and column in texts and column.distinct > 1
         # A key of the rows also tells times apart. But the sample may be just the first time of very many series.
@@ -52,6 +52,9 @@ def find_ids(columns: Sequence[Column], clock: Clock | None, spare: int, insist:
                     f"times repeat, but never with the same number in {column}. "
                     "If it names each row's series, give it to --id-column; if not, give --id-column none"
                 )
+    if clock and not ids and _turns(times[0], np.zeros(count, np.int64)):
+        # Series that are sampled at uneven times, one after the other, never repeat a time.
+        ids = [each for each in texts if each.distinct <= count / 3 and not _turns(times[0], each.codes)][:1]
     if insist and not ids:
         if len(options := texts or wholes[:1]) != 1:
             raise InvalidInputError("it is not plain which column names each row's series. Give --id-column")
@@ -63,6 +66,17 @@ def is_set_by(column: Column, ids: Sequence[Column]) -> bool:
     """Whether it has one value for each series."""
     keys = [each.codes for each in ids]
     return _distinct([*keys, column.codes]) == (_distinct(keys) if keys else 1)
+
+
+def _is_mostly_text(column: Column) -> bool:
+    return column.kind == "text" and bool(matching(as_text(column.cells), ".").mean() > 0.9)
+
+
+def _turns(times: NDArray[Any], series: NDArray[Any]) -> int:
+    """How often time goes against its usual direction within a series."""
+    order = np.argsort(series, kind="stable")
+    steps = np.diff(times[order])[np.diff(series[order]) == 0]
+    return int(min((steps > 0).sum(), (steps < 0).sum()))
 
 
 def _rank(column: Column) -> tuple[bool, int]:

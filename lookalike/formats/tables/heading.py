@@ -80,7 +80,10 @@ def find_heading(head: Sequence[Row], reading: Reading) -> Heading:
 
     if reading.options.header is None:
         start = _first_data_row(rows, is_data & (clashing == 0), is_data & (fitting >= clashing), fitting)
-        start += _counts_positions(rows[start:], kinds[start:], usual)
+        may_be_header = not reading.bare_layout or kinds[start, 0] != _NUMBER
+        if may_be_header and _counts_positions(rows[start:], kinds[start:], usual):
+            reading.note(f"Line {rows[start].line} counts up, so it is the header; if not, give --no-header.")
+            start += 1
     else:
         start = int(is_data.argmax()) + reading.options.header
     if start == len(rows):
@@ -144,9 +147,9 @@ def _counts_positions(rows: Sequence[Row], kinds: NDArray[Any], usual: NDArray[A
         first, second = (np.array(numbers(row, own)) for row, own in zip(rows[:2], kinds, strict=False))
     except ValueError:
         return False
-    if not np.isfinite([*first, *second]).all():
+    if not np.isfinite([*first, *second]).all() or any(re.match(r"\s*\d+\.", cell) for cell in rows[0].cells):
         return False
-    if (first % 1).any() or not len(first) or (np.diff(first) != 1).any() or (kinds[0] == _TIME).any():
+    if not len(first) or (np.diff(first) != 1).any() or (kinds[0] == _TIME).any():
         return False
     if len(second) > 2 and (np.diff(second[-3:]) == 1).all():
         return False
@@ -165,7 +168,7 @@ def _take_names(heading: Heading, above: list[Row], width: int, is_given: bool |
         if row.is_comment and row.width < width and not header and any(not each.is_comment for each in rest):
             rest.pop()
             continue
-        if len(row.cells) == 1 < width and _RULER.fullmatch(row.cells[0]):
+        if row.cells[0].startswith("```") or (len(row.cells) == 1 < width and _RULER.fullmatch(row.cells[0])):
             below = rest.pop().line
             continue
         cells = [re.sub(r"\s+", " ", cell).strip(" '\"") for cell in row.cells]

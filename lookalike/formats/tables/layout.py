@@ -22,7 +22,7 @@ from lookalike.model.limits import MAX_CHANNELS
 
 # Fewer columns than this hardly make a series; and more than this are rarely channels that have only numbers.
 _FEW_COLUMNS, _MANY_COLUMNS = 8, 64
-_ARCHIVE_NAME = re.compile(r"_(TRAIN|TEST)\b")
+ARCHIVE_NAME = re.compile(r"_(TRAIN|TEST)\b")
 _NUMBERED = re.compile(r"(\D*?)(\d+(?:\.\d+)?)(\D*)")
 
 
@@ -51,7 +51,7 @@ def understand(table: Table, sample: pa.RecordBatch, reading: Reading) -> Plan:
     run, is_timed = _run_of_positions(numeric)
     if reading.bare_layout and not any(table.names) and not options.layout and len(numeric) == len(columns):
         is_rows = reading.bare_layout == "rows" and len(columns) > 1
-        label = _bare_label(columns, reading) if is_rows and _ARCHIVE_NAME.search(reading.name) else None
+        label = _bare_label(columns, reading) if is_rows and ARCHIVE_NAME.search(reading.name) else None
         return Plan(is_rows, [column for column in columns if column is not label])
 
     if options.layout == "rows" or (not options.layout and is_timed and not options.time_column):
@@ -132,7 +132,8 @@ def _holds_rows(
         raise NoSeriesError("its rows have a name and only a few numbers. If each is a series, give --layout rows")
     direction = direction_of(np.stack([each.sample for each in run or numeric], axis=1), reading.length, count)
     is_labelled = bool(labels or any(names.is_label_name(each.name) for each in free) or _bare_label(free, reading))
-    if keys or (is_labelled and width > _FEW_COLUMNS and direction != "columns") or _ARCHIVE_NAME.search(reading.name):
+    is_labelled |= any(names.is_plain_id_name(each.name) and each.distinct == count for each in free)
+    if keys or (is_labelled and width > _FEW_COLUMNS and direction != "columns") or ARCHIVE_NAME.search(reading.name):
         return width > 2
     if not direction and run:
         is_time = names.is_time_name(re.sub(r"\d", " ", run[0].name))
@@ -149,7 +150,7 @@ def _bare_label(columns: Sequence[Column], reading: Reading) -> Column | None:
     first, last, count = columns[0], columns[-1], len(columns[0].cells)
     if len(columns) == reading.length:
         return None
-    if first.is_whole and (_ARCHIVE_NAME.search(reading.name) or len(columns) - 1 == reading.length):
+    if first.is_whole and (ARCHIVE_NAME.search(reading.name) or len(columns) - 1 == reading.length):
         return first
     for edge, inner in ((first, columns[1:-1]), (last, columns[-2:0:-1])):
         # A column of zeros is more likely where every series starts, or its padding.
@@ -233,7 +234,7 @@ def _columns_plan(free: Sequence[Column], plan: Plan, reading: Reading) -> Plan:
                 plan.metadata.append(column)
             else:
                 plan.left_out[column] = (
-                    "it holds text; --labels makes annotations of it"
+                    "it holds text; see --labels and --id-column"
                     if column.kind == "text"
                     else "it holds other times or ids"
                 )
