@@ -16,7 +16,7 @@ Ask = Callable[[Operation[Any, Any], Mapping[str, Any]], Any]
 
 BUCKETS = 4000
 _CHANNELS_DRAWN = 4
-_CHANNEL_GREYS = (QUIET, "#b9c0c9", "#5d6670", "#d3d8de")
+_LANE_FILL = 0.85
 
 
 class Track:
@@ -27,6 +27,11 @@ class Track:
         fields = {name: getattr(stretch, name) for name in ("collection", "id", "offset", "length")}
         fields |= {"channels": stretch.channels[:_CHANNELS_DRAWN], "points": BUCKETS, "packed": True}
         self._overview = ask(operations.GET_OVERVIEW, fields)
+        lows, highs = (
+            each.reshape(len(self._overview.offsets), -1) for each in (self._overview.minimum, self._overview.maximum)
+        )
+        curves = np.stack([lows.T, highs.T], axis=2).reshape(lows.shape[1], -1).astype(np.float64)
+        self._curves = curves if len(curves) == 1 else _in_lanes(curves)
 
     def x(self, offsets: Any) -> NDArray[Any]:
         stretch, overview, offsets = self.stretch, self._overview, np.asarray(offsets)
@@ -37,20 +42,19 @@ class Track:
     def draw(self, figure: Figure, row: int) -> None:
         overview = self._overview
         x = self.x(overview.offsets)
-        lows, highs = (each.reshape(len(x), -1).T for each in (overview.minimum, overview.maximum))
-        for name, low, high, grey in zip(overview.channels, lows, highs, _CHANNEL_GREYS, strict=False):
-            trace = line(x.repeat(2), np.column_stack([low, high]).ravel(), name, grey, 1, showlegend=len(lows) > 1)
-            figure.add_trace(trace, row, 1)
+        for name, curve in zip(overview.channels, self._curves, strict=True):
+            figure.add_trace(line(x.repeat(2), curve, name, QUIET, 1, showlegend=False), row, 1)
+        if len(self._curves) > 1:
+            lanes, names = -np.arange(len(self._curves)), [as_text(name[:20]) for name in overview.channels]
+            figure.update_yaxes(tickvals=lanes, ticktext=names, showgrid=False, zeroline=False, row=row, col=1)
+            figure.update_traces(hoverinfo="x+name", row=row, col=1)
         figure.update_yaxes(title=as_text(self.stretch.id[:40]), row=row, col=1)
         unit = "offset" if overview.times is None else "UTC" if x.dtype.kind == "M" else "seconds"
         figure.update_xaxes(title=unit, title_standoff=2, showticklabels=True, row=row, col=1)
 
     def mark(self, figure: Figure, row: int, places: Sequence[Place], name: str, colour: str, level: int = 0) -> None:
         """A dot over each place, on a line of its own for each level."""
-        top, bottom = (
-            np.nan_to_num(each.reduce(values, None))
-            for each, values in ((np.fmax, self._overview.maximum), (np.fmin, self._overview.minimum))
-        )
+        top, bottom = (np.nan_to_num(each.reduce(self._curves, None)) for each in (np.fmax, np.fmin))
         figure.add_scatter(
             x=self.x([place.offset + place.length // 2 for place in places]),
             y=[top + 0.07 * (level + 1) * ((top - bottom) or 1)] * len(places),
@@ -64,6 +68,13 @@ class Track:
             row=row,
             col=1,
         )
+
+
+def _in_lanes(curves: NDArray[Any]) -> NDArray[Any]:
+    """One under another, each at its own scale: on one axis, channels in different units would be flat lines."""
+    top, bottom = (each.reduce(curves, axis=1, keepdims=True) for each in (np.fmax, np.fmin))
+    scaled = (curves - (top + bottom) / 2) / np.where(top > bottom, top - bottom, 1)
+    return np.asarray(_LANE_FILL * scaled - np.arange(len(curves))[:, None])
 
 
 def describe(place: Place) -> str:

@@ -60,6 +60,16 @@ def test_a_long_profile_keeps_its_extremes_in_a_small_plot(clients, name):
         copy.plot()
 
 
+def test_channels_in_different_units_each_fill_a_lane(clients, name):
+    collection, values = clients["rest"].create_collection(name), planted(500, {0: [100, 300]}, 30)
+    collection.append("a", np.c_[values / 1000, values + 1e8, np.ones(500)], channels=["x", "y", MARKUP])
+    figure = collection.motifs("a", 30).result().plot()
+    x, y, flat = (trace.y for trace in figure.data[:3])
+    assert (np.ptp(x), x - y, flat) == (pytest.approx(0.85), pytest.approx(1, abs=1e-6), pytest.approx(-2))
+    assert figure.layout.yaxis.ticktext[:2] == ("x", "y")
+    assert "<a href" not in figure.layout.yaxis.ticktext[2]
+
+
 def test_no_page_or_notebook_offers_an_upload(tmp_path, monkeypatch):
     figure = new_figure("title")
     figure.write_html(tmp_path / "plot.html", config={"scrollZoom": True})
