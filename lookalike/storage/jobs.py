@@ -60,6 +60,8 @@ def find_attachment(connection: Connection, job: str, name: str) -> Arrays | Non
 
 def list_jobs(connection: Connection, request: ListJobs, collection: int | None, scope: list[str]) -> list[JobInfo]:
     """One more than the limit, if there is one."""
+    if request.cursor and not prepared(connection, "SELECT id FROM lookalike_jobs WHERE id = %s", (request.cursor,)):
+        raise NotFoundError("the job that the cursor names is gone; list them again from the start")
     statement = f"""
         SELECT {_INFO} FROM lookalike_jobs job
         WHERE (%(in)s::integer IS NULL OR collection = %(in)s) AND (%(state)s::text IS NULL OR state = %(state)s)

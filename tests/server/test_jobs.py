@@ -8,6 +8,7 @@ import psycopg
 import pytest
 
 import lookalike
+from lookalike.model import operations
 from lookalike.server.jobs import profiling, worker
 from lookalike.server.running import Settings, running, working
 
@@ -97,6 +98,13 @@ def test_jobs_are_listed_newest_first_a_page_at_a_time(db, noise, name, monkeypa
     assert listed[0].created <= listed[0].started <= listed[0].finished
     assert jobs[0].cancel().state == "succeeded"
     assert db.job(jobs[0].id).result().window == 5
+
+
+def test_a_page_after_a_job_that_is_gone_is_refused_and_not_empty(db, noise):
+    job = noise.profile("n", 5, length=100)
+    job.delete()
+    with pytest.raises(lookalike.NotFoundError, match="list them again"):
+        job._transport.ask(operations.LIST_JOBS, {"cursor": job.id})
 
 
 @pytest.mark.parametrize(
