@@ -63,7 +63,8 @@ def _compare(result: "findings.Comparison") -> None:
         for kind, pairs in kinds.items()
         for each in pairs
     ]
-    print_table(("", "distance", "id", "where", "annotations", "nearest opposite"), rows)
+    headings = ("", "distance", "id", "where", "annotations", "nearest opposite")
+    print_table(headings, rows) if rows else say("None was found.")
 
 
 def _regimes(result: "findings.Regimes") -> None:

@@ -69,7 +69,7 @@ def consensus(recordings: Sequence[Recording], options: ConsensusOptions, run: R
             parts = np.split(row.distances_to(offset), row.starts[1:])
             offsets = np.array([part.argmin() for part in parts])
             series, start = row.locate(offset)
-            offsets[series] = start
+            offsets[series], nearest[series] = start, 0
             return Consensus(row.basis(), series, start, float(nearest[farthest]), offsets, nearest)
         stage = run.stage(len(joined) / len(lengths), (len(joined) + 1) / len(lengths))
         other = row.windows.section(row.span(farthest, farthest + 1)).packed()

@@ -157,6 +157,7 @@ def test_the_consensus_is_the_window_of_least_radius(run, normalize):
     rows = [table[found.offset] for table in tables[found.series]]
     assert found.offsets.tolist() == [row.argmin() for row in rows]
     np.testing.assert_allclose(found.distances, [row.min() for row in rows], atol=1e-9)
+    assert found.distances[found.series] == 0
     assert found.basis.lost_to_gaps == 14 / sum(len(values) - 13 for values in series)
 
 
