@@ -22,6 +22,8 @@ _SUITES = {
     "sketches": "sketches",
     "representations": "representations",
     "tightness": "tightness",
+    "crowd": "crowd",
+    "corners": "corners",
     "accuracy": "accuracy",
 }
 

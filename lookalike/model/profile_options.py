@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from lookalike.model.base import Request
+from lookalike.model.limits import MAX_RECORDING_SAMPLES
 
 SHORTEST_WINDOW = 3
 MAX_FINDINGS = 1000
@@ -15,7 +16,7 @@ Size = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class WindowOptions(Request):
-    window: Annotated[int, Field(ge=SHORTEST_WINDOW)] | None = None
+    window: Annotated[int, Field(ge=SHORTEST_WINDOW, le=MAX_RECORDING_SAMPLES)] | None = None
     """Samples in a window. Without it, several are tried, and the result reports the choice."""
     normalize: bool | None = None
     """Compare shapes, whatever their level and scale. By default, as the collection says."""
@@ -84,7 +85,7 @@ class RuleOptions(FloorOptions):
     """Of each motif, as for motifs."""
     max_lag: Annotated[int, Field(ge=0, le=1 << 40)] | None = None
     """The most samples from the end of the first motif to the start of the second: two windows by default."""
-    min_support: Annotated[int, Field(ge=1)] = 2
+    min_support: Annotated[int, Field(ge=1, le=MAX_RECORDING_SAMPLES)] = 2
     """The fewest times that a rule must hold."""
     min_confidence: Annotated[float, Field(ge=0, le=1)] = 0.5
     """The least share of the first motif's occurrences that the second must follow."""

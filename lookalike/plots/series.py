@@ -15,6 +15,8 @@ from lookalike.plots.figures import QUIET, Figure, as_text, line
 Ask = Callable[[Operation[Any, Any], Mapping[str, Any]], Any]
 
 BUCKETS = 4000
+# No line is drawn across a pause of this many usual buckets.
+_JUMP_STEPS = 10
 _CHANNELS_DRAWN = 4
 _LANE_FILL = 0.85
 
@@ -42,8 +44,12 @@ class Track:
     def draw(self, figure: Figure, row: int) -> None:
         overview = self._overview
         x = self.x(overview.offsets)
+        steps = np.diff(overview.offsets if overview.times is None else overview.times)
+        usual = np.median(steps[steps > 0]) if steps.any() else 0
+        jumps = 2 + 2 * np.flatnonzero(steps > _JUMP_STEPS * usual)
+        xs = np.insert(x.repeat(2), jumps, x.repeat(2)[jumps])
         for name, curve in zip(overview.channels, self._curves, strict=True):
-            figure.add_trace(line(x.repeat(2), curve, name, QUIET, 1, showlegend=False), row, 1)
+            figure.add_trace(line(xs, np.insert(curve, jumps, np.nan), name, QUIET, 1, showlegend=False), row, 1)
         if len(self._curves) > 1:
             lanes, names = -np.arange(len(self._curves)), [as_text(name[:20]) for name in overview.channels]
             figure.update_yaxes(tickvals=lanes, ticktext=names, showgrid=False, zeroline=False, row=row, col=1)

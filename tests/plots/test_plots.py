@@ -79,3 +79,10 @@ def test_no_page_or_notebook_offers_an_upload(tmp_path, monkeypatch):
     monkeypatch.setattr("plotly.io.renderers.default", "plotly_mimetype")
     (bundle,) = figure._repr_mimebundle_().values()
     assert bundle["config"]["showSendToCloud"] is False
+
+
+def test_no_line_crosses_a_jump_in_time(clients, name):
+    collection = clients["grpc"].create_collection(name)
+    collection.append("a", planted(100, {}, 30), timestamps=np.arange(100) + 1000 * (np.arange(100) >= 60))
+    line = collection.profile("a", 10).result().plot().data[0]
+    assert line.x[np.isnan(line.y)].tolist() == [1060]

@@ -169,6 +169,7 @@ def test_without_a_window_the_choice_is_reported(collection):
     ("options", "kind", "cause"),
     [
         ({"window": 2}, lookalike.InvalidInputError, "window: .* greater than or equal to 3"),
+        ({"window": 10**30}, lookalike.LimitExceededError, "window"),
         ({"window": 101}, lookalike.InvalidInputError, "too long for a series of 100"),
         ({"window": 90}, lookalike.InvalidInputError, "to have a neighbour"),
         ({"window": 20, "offset": 90}, lookalike.InvalidInputError, "too long for a series of 10"),
