@@ -41,19 +41,15 @@ def _elastic(pool: Pool, options: DistanceOptions, run: Run) -> Floats:
 
 def _lockstep(pool: Pool, options: DistanceOptions, run: Run) -> Floats:
     """Sample against sample, with the channels end to end."""
-    rows, unit, p = pool.values.reshape(pool.size, -1), 1.0, options.p or 2.0
+    rows, p = pool.values.reshape(pool.size, -1), options.p or 2.0
     if options.metric in ("cosine", "correlation"):
         rows = _directions(rows, centred=options.metric == "correlation")
-    elif options.metric == "minkowski":
-        # A power of two loses nothing, and keeps high powers from overflowing.
-        unit = 2.0 ** np.frexp(np.ptp(rows, axis=0).max())[1]
-        rows = rows / unit
     step = 1 + (_POWERS_A_TASK if options.metric == "minkowski" else _VALUES_A_TASK) // rows.size
     shared, starts, matrix = run.executor.share(rows), range(0, pool.size, step), np.empty((pool.size, pool.size))
     tasks = ((shared, start, start + step, options.metric, p) for start in starts)
     for start, block in zip(starts, run.map(_rows_onward, tasks, len(starts)), strict=True):
-        matrix[start : start + step, start:] = block * unit
-        matrix[start:, start : start + step] = block.T * unit
+        matrix[start : start + step, start:] = block
+        matrix[start:, start : start + step] = block.T
     return matrix
 
 
@@ -73,5 +69,14 @@ def _rows_onward(rows: Floats, start: int, stop: int, metric: str, p: float) -> 
         # Between directions, this is 1 less the cosine without the cancellation.
         return np.asarray(cdist(some, onward, "sqeuclidean") / 2)
     if metric == "minkowski":
-        return np.asarray(cdist(some, onward, metric, p=p))
+        return np.array([_minkowski(row, onward, p) for row in some])
     return np.asarray(cdist(some, onward, "cityblock" if metric == "manhattan" else metric))
+
+
+def _minkowski(row: Floats, others: Floats, p: float) -> Floats:
+    """In units of each pair's greatest difference, so that high powers neither overflow nor vanish."""
+    differences = others - row
+    units = np.abs(differences, out=differences).max(axis=1)
+    differences /= np.where(units > 0, units, 1)[:, None]
+    differences **= p
+    return np.asarray(units * differences.sum(axis=1) ** (1 / p))

@@ -79,6 +79,11 @@ def test_a_large_offset_costs_nothing(run, metric):
     assert matrix_of(series, run, metric=metric)[0].tolist() == [0, 5, 50]
 
 
+def test_a_spike_in_one_series_leaves_the_high_powers_of_others(run):
+    series = np.array([(0, 0), (3, 3), (1e15, 0)])[:, :, None]
+    np.testing.assert_allclose(matrix_of(series, run, metric="minkowski", p=32)[0], [0, 3 * 2 ** (1 / 32), 1e15])
+
+
 @pytest.mark.parametrize(("metric", "apart"), [("euclidean", 2), ("dtw", 2), ("cosine", 1), ("correlation", 1)])
 def test_flat_series_and_gaps_have_distances(run, metric, apart):
     series = np.array([(7, 7, 7, 7), (1, 1, 1, 1), (1, 3, 2, 5), (1, np.nan, 2, 5)])[:, :, None]
