@@ -11,12 +11,16 @@ from lookalike.kernels.series import Floats
 from lookalike.mining.clustering.checks import check_pair
 from lookalike.mining.clustering.measures import Measure
 from lookalike.mining.clustering.method import Embedding, Guide
-from lookalike.mining.clustering.neighbours import nearest_label
+from lookalike.mining.clustering.neighbours import labelling_work, nearest_label
 from lookalike.mining.clustering.preparing import Frame, Recipe, extent_of, prepare, without_gaps
 from lookalike.mining.clustering.results import LEFT_OUT, Extent, Model, Stored
 from lookalike.mining.clustering.spiral import place
 from lookalike.mining.execution import Run
-from lookalike.model.errors import InvalidInputError
+from lookalike.model.clusters import check_assignable
+from lookalike.model.errors import InvalidInputError, LimitExceededError
+
+# Assigning is no job, and cannot be cancelled. This is about two minutes on two cores.
+_MOST_WORK = 1 << 42
 
 
 class Assigner(NamedTuple):
@@ -73,12 +77,20 @@ def assign(model: Model, series: Stored, run: Run) -> Slots:
     if not assigner.recipe.describe:
         lengths = [extent.shortest, extent.longest, *assigner.guide.references.lengths.tolist()]
         check_pair(assigner.measure, Extent(len(series), min(lengths), max(lengths), extent.channels))
+    if stretched := assigner.recipe.length:
+        check_assignable(len(chosen), len(chosen) * stretched * extent.channels)
     pool = prepare(series, chosen, assigner.recipe, assigner.frame, run.stage(0, 0))
     own = fingerprints(pool)
     places = np.searchsorted(assigner.fingerprints[:-1], own)
     labels[chosen] = assigner.labels[places]
     if len(new := np.flatnonzero(assigner.fingerprints[places] != own)):
-        labels[chosen[new]] = follow(assigner.measure, assigner.guide, pool.take(new), run)[0]
+        pool = pool.take(new)
+        if (work := labelling_work(assigner.measure, pool, assigner.guide.references)) > _MOST_WORK and len(new) > 1:
+            raise LimitExceededError(
+                f"{len(new):,} new series to assign in one request; the limit for series like these is "
+                f"{max(1, len(new) * _MOST_WORK // work):,}"
+            )
+        labels[chosen[new]] = follow(assigner.measure, assigner.guide, pool, run)[0]
     return labels
 
 

@@ -74,9 +74,9 @@ def _usual_measure(options: Comparing, extent: Extent) -> Measure:
 def _check_size(extent: Extent, verb: str) -> None:
     if not extent.series:
         raise InvalidInputError(f"there are no series to {verb}")
-    if (values := extent.series * extent.shortest * extent.channels) > MAX_CLUSTERED_VALUES:
+    if extent.values > MAX_CLUSTERED_VALUES:
         raise LimitExceededError(
-            f"the series hold {values:,} values or more; the most to {verb} is {MAX_CLUSTERED_VALUES:,}. Use a filter"
+            f"the series hold {extent.values:,} values; the most to {verb} is {MAX_CLUSTERED_VALUES:,}. Use a filter"
         )
 
 

@@ -16,6 +16,7 @@ from lookalike.kernels.ragged import Slots
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import Singles
 from lookalike.mining.clustering.eigenvectors import leading_eigenvectors
+from lookalike.mining.clustering.islands import islands
 from lookalike.mining.clustering.method import Fit, Guide, Problem
 from lookalike.mining.clustering.neighbours import neighbour_graph
 from lookalike.mining.clustering.vectors import k_means
@@ -50,10 +51,14 @@ def graph(problem: Problem, run: Run) -> Callable[[int, Run], Fit]:
     anchors = problem.random(0).permutation(pool.size)[:_ANCHORS]
     found, distances, to_anchors = neighbour_graph(problem.measure, pool, most, anchors, run)
     links = _anchor_links(to_anchors)
+    # Groups with fewer members than neighbours are joined to each other, and are too light for k-means to notice.
+    obvious = islands(problem, run.stage(1, 1))
 
     def fit(k: int, run: Run) -> Fit:
         if k == 1:
             return Fit(np.zeros(pool.size, np.int64), Guide(pool.take(np.arange(1)), np.zeros(1, np.int64)))
+        if k in obvious:
+            return Fit(obvious[k], Guide(pool, obvious[k]))
         # A series' neighbours should fit in its own cluster.
         count = asked or max(2, pool.size // k // 2)
         walk = _walk(found[:, :count], distances[:, :count], links, problem.weights)

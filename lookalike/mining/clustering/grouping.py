@@ -15,7 +15,7 @@ from lookalike.mining.clustering.features import NAMES
 from lookalike.mining.clustering.graph import graph
 from lookalike.mining.clustering.judging import Silhouette, agreement, central_members, typical_of
 from lookalike.mining.clustering.measures import Measure, default_band
-from lookalike.mining.clustering.method import Fit, Guide, Method, Problem
+from lookalike.mining.clustering.method import MOST_K_TRIED, Fit, Guide, Method, Problem
 from lookalike.mining.clustering.preparing import Frame, Recipe, extent_of, fit_frame, lengths_of, prepare, without_gaps
 from lookalike.mining.clustering.results import LEFT_OUT, Clustering, Stored
 from lookalike.mining.clustering.spiral import spiral
@@ -32,7 +32,6 @@ _METHODS: dict[str, tuple[Method, float]] = {
     "kshape": (centres.kshape, 0.0),
     "features": (centres.features, 0.0),
 }
-_MOST_K_TRIED = 10
 _SAMPLE = 20_000
 _UNEVEN_GRAPH_SAMPLE = 4000
 _LEAST_SAMPLE = 500
@@ -137,7 +136,7 @@ def _distinct(marks: np.ndarray) -> tuple[Slots, Slots]:
 def _sample_size(options: ClusterOptions, measure: Measure, pool: Pool) -> int:
     if options.sample:
         return options.sample
-    size, k, pairs = _SAMPLE, options.k or options.max_k or _MOST_K_TRIED, int(_FIT_WORK / measure.work(pool))
+    size, k, pairs = _SAMPLE, options.k or options.max_k or MOST_K_TRIED, int(_FIT_WORK / measure.work(pool))
     if options.method == "graph":
         size = math.isqrt(pairs) if pool.even else min(math.isqrt(pairs), _UNEVEN_GRAPH_SAMPLE)
     elif options.method in ("kmeans", "kshape"):
@@ -157,8 +156,7 @@ def _sample(copy_of: Slots, size: int, rng: np.random.Generator) -> tuple[Slots,
 
 def _best_fit(problem: Problem, run: Run) -> tuple[Fit, float | None, dict[int, float]]:
     """With its silhouette, and where k was chosen, that of each k."""
-    pool, options = problem.pool, problem.options
-    most = min(options.k or options.max_k or _MOST_K_TRIED, pool.size)
+    pool, options, most = problem.pool, problem.options, problem.most_clusters
     counts = [most] if options.k else range(min(2, most), most + 1)
     method, shared = _METHODS[options.method]
     judge = Silhouette(problem, most, run.stage(0, 0))

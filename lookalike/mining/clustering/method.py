@@ -11,12 +11,18 @@ from lookalike.mining.clustering.measures import Measure
 from lookalike.mining.execution import Run
 from lookalike.model.cluster_options import ClusterOptions
 
+MOST_K_TRIED = 10
+
 
 class Problem(NamedTuple):
     pool: Pool  # distinct series: more than k of them, unless k is 1
     weights: Floats  # how many series each stands for
     measure: Measure
     options: ClusterOptions
+
+    @property
+    def most_clusters(self) -> int:
+        return min(self.options.k or self.options.max_k or MOST_K_TRIED, self.pool.size)
 
     def random(self, *purpose: int) -> np.random.Generator:
         """The draws for one purpose do not depend on any other's, so a chosen k gives what that k would."""

@@ -1,6 +1,7 @@
 """Nearest neighbours under DTW: through the search's cascade for equal lengths, and else from every pair."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lookalike.kernels.dtw import aligned_zeros
 from lookalike.kernels.lanes import LANES
@@ -44,17 +45,32 @@ def neighbour_graph(measure: Measure, pool: Pool, count: int, anchors: Slots, ru
 
 def nearest_label(measure: Measure, queries: Pool, references: Pool, labels: Slots, run: Run) -> Slots:
     """That of the nearest reference. Of many, only the 32 nearest leaves count, or fewer for long series."""
-    searchable = measure.kind == "dtw" and measure.band and references.size > LANES and references.even
-    if not searchable:
+    found, alike = np.empty(queries.size, np.int64), _searchable(measure, queries, references)
+    if not alike.any():
         return labels[nearest_of_few(measure, queries, references, run)[0]]
-    found, alike = np.empty(queries.size, np.int64), queries.lengths == references.lengths[0]
-    if alike.any():
-        some = queries if alike.all() else queries.take(np.flatnonzero(alike))
-        patience = min(max(_WORK_TO_ASSIGN // (LANES * measure.work(references)), _FEWEST_LEAVES), _MOST_LEAVES)
-        found[alike] = _search(measure, some, references, labels, 1, patience, run)[0][:, 0]
+    some = queries if alike.all() else queries.take(np.flatnonzero(alike))
+    found[alike] = _search(measure, some, references, labels, 1, _patience(measure, references), run)[0][:, 0]
     if not alike.all():
         found[~alike] = nearest_of_few(measure, queries.take(np.flatnonzero(~alike)), references, run)[0]
     return labels[found]
+
+
+def labelling_work(measure: Measure, queries: Pool, references: Pool) -> int:
+    """About what `nearest_label` takes."""
+    alike = int(_searchable(measure, queries, references).sum())
+    pairs = alike * min(references.size, _patience(measure, references) * LANES) // _USUAL_PRUNING
+    return pairs * measure.work(references) + (queries.size - alike) * references.size * measure.work(
+        queries, references
+    )
+
+
+def _searchable(measure: Measure, queries: Pool, references: Pool) -> NDArray[np.bool_]:
+    has_leaves = measure.kind == "dtw" and measure.band > 0 and references.size > LANES and references.even
+    return np.asarray((queries.lengths == references.lengths[0]) & has_leaves)
+
+
+def _patience(measure: Measure, references: Pool) -> int:
+    return min(max(_WORK_TO_ASSIGN // (LANES * measure.work(references)), _FEWEST_LEAVES), _MOST_LEAVES)
 
 
 def _search(

@@ -16,7 +16,7 @@ from lookalike.model.errors import InvalidInputError
 
 _BLOCK_VALUES = 1 << 17
 _BLOCK_SERIES = 2048
-# Within these, float32 can square any difference and any ratio of two.
+# Within these, float32 can square any difference and any ratio of two. Farther values are drawn in.
 _STEP = 2.0**-24
 _FARTHEST = 1e7
 # Features range over about 1; level and spread, over the usual spread.
@@ -40,7 +40,12 @@ class Frame(NamedTuple):
         """Rounding to a grid also makes duplicates of series that differ only by normalisation's own rounding."""
         sizes = pool.lengths.repeat(pool.channels)
         centres, units = (np.tile(each, pool.size).repeat(sizes) for each in self)
-        values = np.clip(pool.values - centres, -_FARTHEST * units, _FARTHEST * units) / units
+        moved = pool.values - centres
+        far = np.abs(moved) > _FARTHEST * units
+        values = np.where(far, 0, moved) / units
+        # Cutting far values off would make duplicates of series that differ only there.
+        excess = np.log(np.abs(moved[far])) - np.log(_FARTHEST * units[far])
+        values[far] = np.sign(moved[far]) * _FARTHEST * (1 + np.log1p(excess))
         return pool._replace(values=(np.rint(values / _STEP) * _STEP + 0.0).astype(np.float32))
 
 
@@ -51,7 +56,7 @@ def extent_of(series: Stored) -> Extent:
     lengths, channels = (sorted(set(each)) for each in zip(*shapes, strict=True))
     if len(channels) > 1:
         raise InvalidInputError(f"the series differ in their channels: some have {channels[0]}, some {channels[-1]}")
-    return Extent(len(series), lengths[0], lengths[-1], channels[0])
+    return Extent(len(series), lengths[0], lengths[-1], channels[0], sum(map(len, series)))
 
 
 def without_gaps(series: Stored, run: Run) -> Slots:

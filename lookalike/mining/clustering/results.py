@@ -24,6 +24,11 @@ class Extent(NamedTuple):
     shortest: int
     longest: int
     channels: int = 1
+    samples: int = 0  # of all the series together, where their lengths differ
+
+    @property
+    def values(self) -> int:
+        return (self.samples or self.series * self.shortest) * self.channels
 
 
 class Clustering(NamedTuple):

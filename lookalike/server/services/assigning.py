@@ -42,7 +42,7 @@ def assign(context: Context, request: Assign) -> Assigned:
         channels = names["names"].tolist() if len(names["names"]) > 1 or "channels" in job.options else []
         choice = {"collection": job.collection, "ids": request.ids, "filter": request.filter, "channels": channels}
         chosen = WholeSeries(connection, collection, ManySeries.parse(choice))
-        check_assignable(chosen.extent.series, chosen.extent.series * chosen.extent.longest * chosen.extent.channels)
+        check_assignable(chosen.extent.series, chosen.extent.values)
         chosen.read(connection)
         return dict(model), chosen.values, chosen
 

@@ -212,6 +212,44 @@ def test_features_see_the_level_that_a_collection_normalises_away(run):
     np.testing.assert_allclose(found.vectors[:, found.vector_names.index("level")], series.mean(axis=(1, 2)))
 
 
+@pytest.mark.parametrize("sizes", [(700, 6, 4), (50, 3, 2)])
+def test_the_graph_finds_groups_with_fewer_members_than_neighbours(run, sizes):
+    series, kinds = planted(3 * sizes[0])
+    chosen = np.concatenate([np.flatnonzero(kinds == kind)[:size] for kind, size in enumerate(sizes)])
+    found = cluster(series[chosen], ClusterOptions(k=3), run, normalize=True, detrend=False)
+    assert found.labels.tolist() == kinds[chosen].tolist()
+    assert assign(found.model, planted(3, seed=1)[0], run).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("method", ["graph", "spiral", "kmeans", "kmedoids"])
+@pytest.mark.parametrize("idle", [1e-9, 1e-90])
+def test_series_that_dwarf_the_usual_ones_still_differ(run, method, idle):
+    series = np.random.default_rng(0).normal(size=(60, 12, 1)) * np.repeat([idle, 0.1], [40, 20])[:, None, None]
+    series += np.repeat([0, 5, 500], [40, 10, 10])[:, None, None]
+    found = cluster(series, ClusterOptions(k=3, method=method), run, normalize=False, detrend=False)
+    assert found.labels.tolist() == [0] * 40 + [1] * 10 + [2] * 10
+
+
+def test_one_short_series_does_not_hide_the_size_of_the_rest(run):
+    series = [np.zeros((2, 1)), *[np.broadcast_to(0.0, (1 << 20, 1))] * 600]
+    with pytest.raises(LimitExceededError, match="629,145,602 values"):
+        cluster(series, ClusterOptions(method="features"), run, normalize=True, detrend=False)
+
+
+@pytest.mark.parametrize(("method", "length", "count"), [("kshape", 4, 100_000), ("graph", 5000, 1000)])
+def test_an_assignment_that_would_not_end_is_refused(run, method, length, count):
+    series = planted(200, (700,))[0]
+    found = cluster(
+        series,
+        ClusterOptions(k=3, method=method, band=1 if method == "graph" else None),
+        run,
+        normalize=True,
+        detrend=False,
+    )
+    with pytest.raises(LimitExceededError, match="in one request"):
+        assign(found.model, np.random.default_rng(0).normal(size=(count, length, 1)), run)
+
+
 def test_what_cannot_scale_is_refused_from_its_size():
     many = Extent(300_000, 48, 48)
     with pytest.raises(LimitExceededError, match=r"300,000 series.*10,000.*graph"):
