@@ -1,11 +1,13 @@
 """The client's calls that compare whole series. Each submits a job."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypedDict, Unpack
+from numbers import Number
+from typing import Any, TypedDict, Unpack
 
 from numpy.typing import ArrayLike
 
 from lookalike.clients.base import CollectionBase, Ids, Json, with_ids
+from lookalike.clients.frames import is_pandas
 from lookalike.clients.jobs import Job
 from lookalike.model import clusters, operations
 
@@ -31,12 +33,12 @@ class ClusterJob(Job[clusters.Clusters]):
         """The cluster of each of some other series, in `.clusters`.
 
         Args:
-            values: An array (series, length[, channels]), or a list of arrays.
+            values: An array (series, length[, channels]), a list of arrays, or a DataFrame with a series in each row.
             ids: In place of `values`, stored series; or those that pass `filter`.
             store_as: Write each stored series' cluster into this metadata field.
         """
         self.wait()
-        series = None if values is None else [{"values": each} for each in values]  # type: ignore[union-attr]
+        series = None if values is None else [{"values": each} for each in _each_series(values)]
         fields = {"job": self.id, "series": series, "ids": ids, "filter": filter, "store_as": store_as}
         return self._transport.ask(operations.ASSIGN, with_ids(fields))
 
@@ -44,6 +46,12 @@ class ClusterJob(Job[clusters.Clusters]):
         """What `spiral` or `features` made of each series, for other models."""
         self.wait()
         return self._transport.ask(operations.GET_VECTORS, {"job": self.id, "packed": True})
+
+
+def _each_series(values: Any) -> list[Any]:
+    """Plain numbers are one series."""
+    rows = list(values.to_numpy() if is_pandas(values) else values)
+    return [rows] if rows and isinstance(rows[0], Number) else rows
 
 
 class Clustering(CollectionBase):

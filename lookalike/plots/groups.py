@@ -1,10 +1,13 @@
 """Clusters, distance matrices and diagnoses."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lookalike.model import clusters
+from lookalike.model import clusters, operations
+from lookalike.model.errors import NotFoundError
 from lookalike.plots.figures import Figure, as_text, colour_of, line, new_figure
 from lookalike.plots.series import Ask, read_shape, thinned
 
@@ -25,13 +28,30 @@ def clustering(result: clusters.Clusters, ask: Ask) -> Figure:
     )
     figure.update_annotations(font_size=13)
     figure.update_layout(showlegend=False)
+    # Features are taken from series that keep their trend.
+    detrend = result.method != "features" and ask(operations.GET_COLLECTION, {"collection": result.collection}).detrend
     for cluster in shown:
         row, column = divmod(cluster.number, columns)
         for member in [*cluster.typical, cluster.representative]:
-            x, y = thinned(read_shape(ask, result.collection, result.channels, result.normalize, id=member), 500)
+            try:
+                values = read_shape(ask, result.collection, result.channels, False, id=member)
+            except NotFoundError:
+                continue
+            x, y = thinned(_as_compared(values, result.normalize, detrend), 500)
             width, opacity = (2.5, 1) if member == cluster.representative else (1, 0.3)
             figure.add_trace(line(x, y, member, colour_of(cluster.number), width, opacity=opacity), row + 1, column + 1)
     return figure
+
+
+def _as_compared(values: NDArray[Any], normalize: bool, detrend: bool) -> NDArray[Any]:
+    """A series that has gained a gap since is drawn as it is."""
+    if not len(values) or np.isnan(values).any() or not (normalize or detrend):
+        return values
+    noise, time = 1e-14 * np.abs(values).max(), np.arange(len(values)) - (len(values) - 1) / 2
+    values = values - values.mean()
+    if detrend and len(values) > 1:
+        values = values - time * (time @ values) / (time @ time)
+    return np.asarray(values / values.std() if normalize and values.std() > noise else values)
 
 
 def distances(result: clusters.Distances, ask: Ask) -> Figure:

@@ -86,6 +86,7 @@ def advice(result: Advice) -> Figure:
                 showlegend=not place,
                 mode="lines+markers",
                 line=style,
+                marker={"symbol": number, "size": 7},
                 row=1 + place // 2,
                 col=1 + place % 2,
             )

@@ -3,6 +3,7 @@
 import threading
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
@@ -94,6 +95,29 @@ def test_distances_are_in_the_order_asked_for(shapes):
     np.testing.assert_allclose(dtw.matrix, [[naive.distance(a, b, 3) for b in values] for a in values], atol=1e-9)
     raw = shapes.distances(ids, "minkowski", p=3, normalize=False).result()
     np.testing.assert_allclose(raw.matrix, cdist(values, values, "minkowski", p=3))
+
+
+def test_a_diagnosis_reads_only_a_sample(shapes, monkeypatch):
+    monkeypatch.setattr(clustering, "_DIAGNOSED_SERIES", 20)
+    monkeypatch.setattr("lookalike.mining.clustering.checks.MAX_CLUSTERED_VALUES", 20 * 32)
+    first, again = (shapes.diagnose(filter={"half": 1}).result() for _ in range(2))
+    assert (first.sampled, first.spreads) == (20, again.spreads)
+
+
+def test_one_series_and_a_frame_are_assigned(shapes):
+    job, new = shapes.cluster(3), np.array(three_kinds([32] * 3, seed=1)).reshape(3, 32)
+    expected = [job.result().labels[each] for each in "012"]
+    assert job.assign(pd.DataFrame(new)).clusters == expected
+    assert job.assign(new[1]).clusters == job.assign(pd.Series(new[1])).clusters == expected[1:2]
+
+
+def test_the_plot_draws_what_was_compared_and_is_still_there(db, name):
+    collection, wave = db.create_collection(name, length=32, detrend=True), np.cos(np.linspace(-7, 7, 32))
+    collection.upsert(wave + np.outer([-9, 0, 4], np.arange(32)) + np.eye(3, 32) / 100, range(3))
+    result = collection.cluster(1).result()
+    collection.delete([result.clusters[0].typical[0]])
+    drawn = [trace.y for trace in result.plot().data]
+    np.testing.assert_allclose(drawn, [(wave - wave.mean()) / wave.std()] * 2, atol=0.02)
 
 
 def test_a_diagnosis_covers_three_measures(shapes):

@@ -26,6 +26,8 @@ Asked = TypeVar("Asked", bound=ManySeries)
 
 # Values in all the pairs of series, which take a few hundredths of a second even under DTW.
 _SHORT_PAIR_VALUES = 1 << 20
+# A diagnosis reads this many at most: more than it compares, since some may have gaps.
+_DIAGNOSED_SERIES = 10_000
 
 
 class WholeSeries:
@@ -36,20 +38,20 @@ class WholeSeries:
 
     def __init__(self, connection: Connection, collection: CollectionRow, request: ManySeries) -> None:
         self._collection, self._request, settings = collection, request, collection.settings
-        self._selection, size = measure(connection, collection, request)
+        self.selection, size = measure(connection, collection, request)
         if settings.length:
             self._known = settings.channel_names(None, settings.channel_count)
             self.channels = request.channels or self._known
             if unknown := [name for name in self.channels if name not in self._known]:
                 raise no_such_channel(unknown[0], self._known)
         else:
-            self._sources = whole_series(connection, collection, self._selection.members(connection), request.channels)
+            self._sources = whole_series(connection, collection, self.selection.members(connection), request.channels)
             self.channels = self._sources[0].names
-        self.extent = clustering.Extent(size.series, size.shortest, size.longest, len(self.channels))
+        self.extent = clustering.Extent(size.series, size.shortest, size.longest, len(self.channels), size.samples)
 
     def read(self, connection: Connection, field: str | None = None) -> None:
         settings = self._collection.settings
-        self.members = self._selection.members(connection, field)
+        self.members = self.selection.members(connection, field)
         if settings.length:
             self.values = read_block(connection, settings, self.members, list(map(self._known.index, self.channels)))
         else:
@@ -160,7 +162,19 @@ class Diagnose(OfWholeSeries[clusters.Diagnose]):
     operation = operations.DIAGNOSE
 
     def check(self, connection: Connection) -> None:
-        clustering.check_diagnose(self.request, self.choose(connection))
+        extent = self.choose(connection)
+        read = min(extent.series, _DIAGNOSED_SERIES)
+        clustering.check_diagnose(
+            self.request, extent._replace(series=read, samples=extent.samples * read // extent.series)
+        )
+
+    def read(self, connection: Connection) -> None:
+        if self.chosen.extent.series > _DIAGNOSED_SERIES:
+            ids = self.chosen.selection.members(connection).ids
+            drawn = np.random.default_rng(self.request.seed).choice(len(ids), _DIAGNOSED_SERIES, replace=False)
+            fewer = self.request.model_copy(update={"ids": [ids[each] for each in drawn], "filter": None})
+            self.chosen = WholeSeries(connection, self.collection, fewer)
+        super().read(connection)
 
     def compute(self, run: Run) -> clusters.Diagnosis:
         found = clustering.diagnose(self.chosen.values, self.request, run, **self.preparation)
