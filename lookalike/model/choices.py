@@ -50,6 +50,8 @@ class ManySeries(Submission):
 
     @model_validator(mode="after")
     def _choose_once(self) -> Self:
+        if "ids" in self.model_fields_set and not self.ids:
+            raise ValueError("ids is empty; leave it out to mean every series")
         if self.ids and self.filter is not None:
             raise ValueError("give ids or a filter, not both")
         if len(set(self.ids)) < len(self.ids):

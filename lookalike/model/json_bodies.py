@@ -8,6 +8,7 @@ import pybase64
 from pydantic import BaseModel
 
 from lookalike.model.arrays import pack
+from lookalike.model.base import Request
 from lookalike.model.integers import pack_integers
 
 PROBLEM_TYPE_PREFIX = "urn:lookalike:error:"
@@ -33,4 +34,7 @@ def to_json(document: BaseModel | dict[str, Any], packed: bool) -> bytes:
         # The shortest decimal of a float32 would be read back as a different float64.
         return np.ascontiguousarray(values, None if values.dtype.kind == "i" else np.float64)
 
+    if isinstance(document, Request) and vars(document).get("ids") == []:
+        # An empty list that is spelt out is refused where no list means every series.
+        document = document.model_copy(update={"ids": None})
     return orjson.dumps(document, default=plain, option=orjson.OPT_SERIALIZE_NUMPY)

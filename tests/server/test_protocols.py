@@ -108,6 +108,7 @@ def test_plain_numbers_work_over_grpc(rpc, name):
         ("POST {}/series", {"batch": {"values": [[1, 2], [1]]}}, 400, "rows are ragged"),
         ("POST {}/series/load", {"batch": {"values": [[1, 2]]}}, 400, 'before a part with "last"'),
         ("POST {}/series/load", "", 400, "the stream is empty"),
+        ("POST {}/cluster", {"ids": []}, 400, "ids is empty"),
         ("GET {}/series/get", None, 400, "id: Field required"),
         ("GET {}/nothing", None, 404, "no route"),
         ("PUT {}/search", None, 405, "no route"),
