@@ -1,13 +1,15 @@
 """Views on disk, for a quick restart. These files are a cache: anything wrong with them costs a rebuild.
 
 A folder holds one file for each segment and a manifest. Each file is a 16-byte XXH3 checksum of the rest, the
-header's length, a JSON header, and arrays on 64-byte boundaries, which are mapped, not copied.
+header's length, a JSON header, and arrays on 64-byte boundaries, which are used where they were read.
 """
 
 import dataclasses
+import errno
 import logging
-import mmap
+import shutil
 import struct
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -43,15 +45,20 @@ _KINDS = {kind.__name__: kind for kind in (*REPRESENTATIONS.values(), *_SIFTERS,
 _MANIFEST = "manifest"
 _PREFIX = struct.Struct("<16sQ")
 _ALIGNMENT = 64
+# Left for PostgreSQL, which may share the disk and stops when it is full; or a tenth of a small disk.
+_SPARE_BYTES = 512 << 20
 
 logger = logging.getLogger(__name__)
 
 
 def save_view(folder: Path, view: View) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for part in view.parts:
-        if not (folder / part.segment.name).exists():
-            _save_segment(folder, part.segment)
+    unsaved = [part.segment for part in view.parts if not (folder / part.segment.name).exists()]
+    disk = shutil.disk_usage(folder)
+    if disk.free < sum(segment.nbytes for segment in unsaved) + min(_SPARE_BYTES, disk.total // 10):
+        raise OSError(errno.ENOSPC, "the disk is nearly full")
+    for segment in unsaved:
+        _save_segment(folder, segment)
     masks = {part.segment.name: part.alive for part in view.parts}
     tail = view.tail.segment.name if view.tail else None
     write_arrays(folder / _MANIFEST, {"version": view.version, "token": view.token, "tail": tail}, masks)
@@ -105,7 +112,9 @@ def write_arrays(path: Path, facts: dict[str, Any], arrays: Arrays) -> None:
     layout = [(name, dtype_to_descr(array.dtype), array.shape) for name, array in arrays.items()]
     header = orjson.dumps({"format": FORMAT, "name": path.name, "facts": facts, "arrays": layout})
     checksum, draft = xxhash.xxh3_128(), path.with_suffix(".draft")
-    with draft.open("wb") as file:
+    with ExitStack() as stack:
+        stack.callback(draft.unlink, missing_ok=True)
+        file = stack.enter_context(draft.open("wb"))
         file.seek(_PREFIX.size)
         for piece in (memoryview(header), *(array.reshape(-1).view(np.uint8).data for array in arrays.values())):
             for written in (piece, memoryview(bytes(-(file.tell() + len(piece)) % _ALIGNMENT))):
@@ -113,13 +122,17 @@ def write_arrays(path: Path, facts: dict[str, Any], arrays: Arrays) -> None:
                 file.write(written)
         file.seek(0)
         file.write(_PREFIX.pack(checksum.digest(), len(header)))
-    draft.replace(path)
+        file.close()
+        draft.replace(path)
 
 
 def read_arrays(path: Path) -> tuple[dict[str, Any], Arrays]:
+    # Not mapped: a mapping would take in any later damage to the file, after its checksum had passed.
+    size = path.stat().st_size
+    room = np.empty(size + _ALIGNMENT, np.uint8)
+    memory = room[-room.ctypes.data % _ALIGNMENT :][:size].data
     with path.open("rb") as file:
-        # A private mapping is writable, so kernels see the array type that they were compiled for.
-        memory = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+        file.readinto(memory)
     if memory[:16] != xxhash.xxh3_128_digest(memory[_PREFIX.size :]):
         raise ValueError(f"{path.name} fails its checksum")
     offset = _PREFIX.size + _PREFIX.unpack_from(memory)[1]
