@@ -1,14 +1,16 @@
 """Starting, loading and trying out a monitor of whichever kind its options call for."""
 
+import time
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lookalike.mining import profiles
+from lookalike.mining.execution import Run
 from lookalike.mining.streams.live_profile import LiveProfile
 from lookalike.mining.streams.monitor import FORMAT, Monitor, Saved
-from lookalike.mining.streams.results import Backtest, Calibration
+from lookalike.mining.streams.results import Alarm, Backtest, Calibration
 from lookalike.mining.streams.sketch import Sketch
 from lookalike.mining.streams.watch import Watch
 from lookalike.model.errors import InvalidInputError
@@ -21,6 +23,7 @@ from lookalike.model.stream_options import (
 )
 
 _KINDS: tuple[type[Monitor[Any]], ...] = (Watch, LiveProfile, Sketch)
+_LEAST_PIECE, _PIECE_SECONDS = 1024, 0.25
 
 
 def check(options: MonitorOptions, channels: int, timed: bool = True) -> None:
@@ -49,10 +52,11 @@ def backtest(
     times: ArrayLike | None = None,
     jumps: ArrayLike = (),
     offset: int = 0,
+    run: Run | None = None,
 ) -> Backtest:
     """What a monitor would have raised, had it started at the first of `values`, which has that offset."""
     monitor = _recording(options, values, offset)
-    return Backtest(monitor.feed(values, times, jumps), monitor.recorded_scores())
+    return Backtest(_feed(monitor, values, times, jumps, run), monitor.recorded_scores())
 
 
 def calibrate(
@@ -61,11 +65,12 @@ def calibrate(
     values: NDArray[Any],
     times: ArrayLike | None = None,
     jumps: ArrayLike = (),
+    run: Run | None = None,
 ) -> Calibration:
     """Choose a threshold from history. Any that `options` holds is ignored."""
     unarmed = options.model_copy(update={"max_distance" if isinstance(options, WatchOptions) else "threshold": None})
     monitor = _recording(unarmed, values, 0)
-    monitor.feed(values, times, jumps)
+    _feed(monitor, values, times, jumps, run)
     scores = monitor.recorded_scores()
     if np.isnan(scores).all():
         raise InvalidInputError(
@@ -89,6 +94,25 @@ def _recording(options: MonitorOptions, values: NDArray[Any], offset: int) -> Mo
     monitor = start(options, values.shape[1] if values.ndim > 1 else 1, offset)
     monitor.record_scores()
     return monitor
+
+
+def _feed(
+    monitor: Monitor[Any], values: NDArray[Any], times: ArrayLike | None, jumps: ArrayLike, run: Run | None
+) -> list[Alarm]:
+    """Under a run, in pieces that are quick enough to report between, and to stop after."""
+    if run is None:
+        return monitor.feed(values, times, jumps)
+    clock, breaks = None if times is None else np.asarray(times), np.asarray(jumps, np.int64)
+    alarms: list[Alarm] = []
+    start, size = 0, _LEAST_PIECE
+    while start < len(values):
+        run.report(monitor.work_until(start) / monitor.work_until(len(values)))
+        began, stop = time.monotonic(), start + size
+        own_jumps = breaks[(start <= breaks) & (breaks < stop)] - start
+        alarms += monitor.feed(values[start:stop], None if clock is None else clock[start:stop], own_jumps)
+        start, size = stop, 2 * size if time.monotonic() - began < _PIECE_SECONDS else max(size // 2, _LEAST_PIECE)
+    run.report(1)
+    return alarms
 
 
 def _kind_of(options: MonitorOptions) -> type[Monitor[Any]]:

@@ -90,6 +90,10 @@ class LiveProfile(Monitor[LiveProfileOptions]):
             arc_curve=curve,
         )
 
+    def work_until(self, samples: int) -> float:
+        filling = min(samples, self._growing.history)
+        return filling * (samples - filling / 2)
+
     def recorded_scores(self) -> Floats:
         self._join()
         scores = super().recorded_scores()

@@ -84,6 +84,10 @@ class Monitor(ABC, Generic[Options]):
         monitor._restore(saved)
         return monitor
 
+    def work_until(self, samples: int) -> float:
+        """What the first so many samples cost, in any unit."""
+        return samples
+
     def record_scores(self) -> None:
         """For a backtest: call it before the first feed, and `recorded_scores` after the last."""
         self._curve = []

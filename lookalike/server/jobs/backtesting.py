@@ -47,8 +47,9 @@ class Backtest(Analysis[monitors.RunBacktest]):
         history = (source.values, times, source.jumps())
         threshold = getattr(self.options, self.threshold_name)
         if calibrated := threshold is None:
-            threshold = streams.calibrate(self.options, self.request, *history).threshold
-        alarms, scores = streams.backtest(self._armed(threshold), *history, source.cut.start)
+            threshold = streams.calibrate(self.options, self.request, *history, run.stage(0, 0.5)).threshold
+            run = run.stage(0.5, 1)
+        alarms, scores = streams.backtest(self._armed(threshold), *history, source.cut.start, run)
         if len(alarms) > MAX_RESULTS:
             raise LimitExceededError(f"it would have raised {len(alarms):,} events; the limit is {MAX_RESULTS:,}")
         events = [
