@@ -20,6 +20,7 @@ _SUITES = {
     "cluster": "clustering",
     "cluster-quality": "cluster_quality",
     "sketches": "sketches",
+    "streams": "streams",
     "representations": "representations",
     "tightness": "tightness",
     "crowd": "crowd",

@@ -44,14 +44,18 @@ def run(setup: Setup) -> Iterator[Row]:
     with threadpool_limits(1, "blas"):  # As in the server. At these sizes the peer gains nothing from threads.
         for columns in 8, 64, 256:
             yield from _sketches(drifting_rows(max(int(_ROWS * setup.scale), 2 * _PEER_ROWS), columns))
-    history = int(_HISTORY * setup.scale)
-    length = history + _APPEND * _APPENDS
-    series = {"random walk": np.random.default_rng(0).normal(size=length).cumsum()}
-    if setup.mitdb.is_dir():
-        series["ECG"] = data.ecg_leads(setup.mitdb)[0][0][:length].astype(np.float64)
-    for name, values in series.items():
+    for name, values, history in growing_series(setup):
         yield from _live_profile(name, values, history)
         yield from _watches(name, values)
+
+
+def growing_series(setup: Setup) -> Iterator[tuple[str, np.ndarray, int]]:
+    """Each with how many of its samples are history. The rest are for appends."""
+    history = int(_HISTORY * setup.scale)
+    length = history + _APPEND * _APPENDS
+    yield "random walk", np.random.default_rng(0).normal(size=length).cumsum(), history
+    if setup.mitdb.is_dir():
+        yield "ECG", data.ecg_leads(setup.mitdb)[0][0][:length].astype(np.float64), history
 
 
 def drifting_rows(count: int, columns: int) -> np.ndarray:
@@ -72,7 +76,7 @@ def frequent_directions(rows: np.ndarray, keep: int) -> np.ndarray:
     return sketch
 
 
-def _error(rows: np.ndarray, sketch: np.ndarray) -> float:
+def sketch_error(rows: np.ndarray, sketch: np.ndarray) -> float:
     return np.linalg.norm(rows.T @ rows - sketch.T @ sketch, 2) / np.square(rows).sum()
 
 
@@ -85,24 +89,39 @@ def _follow(options: SketchOptions, rows: np.ndarray) -> Point:
             sketch.feed(part[start : start + _ROWS_A_FEED])
         seconds += time.thread_time() - started
         state = sketch.state()
-        errors.append(_error(rows[: state.position][-options.last :], state.matrix))
+        errors.append(sketch_error(rows[: state.position][-options.last :], state.matrix))
         sizes.append(state.bytes)
     assert max(errors) <= options.epsilon or options.method in ("swr", "swor")
     return Point(max(errors), max(sizes) / rows[0].nbytes, 1e6 * seconds / len(rows))
 
 
-def _sketches(rows: np.ndarray) -> Iterator[Row]:
+def frequent_directions_seconds(rows: np.ndarray) -> float:
+    """For one row, at ε 0.05."""
     started = time.thread_time()
     sketch = frequent_directions(rows[:_PEER_ROWS], 20)
-    peer = (time.thread_time() - started) / _PEER_ROWS
-    assert _error(rows[:_PEER_ROWS], sketch) <= 0.05
+    seconds = (time.thread_time() - started) / _PEER_ROWS
+    assert sketch_error(rows[:_PEER_ROWS], sketch) <= 0.05
+    return seconds
+
+
+def _sketches(rows: np.ndarray) -> Iterator[Row]:
+    peer = frequent_directions_seconds(rows)
     for last in 10_000, 100_000:
         ours = _follow(SketchOptions(last=last), rows)
         work = f"lm-fd, ε 0.05, last {last:,} of {rows.shape[1]} columns, 1,000 rows, in process"
         yield faster(work, ours.microseconds / 1000, "numpy Frequent Directions", peer * 1000, 5)
 
 
-def _live_profile(name: str, values: np.ndarray, history: int) -> Iterator[Row]:
+class ProfileRace(NamedTuple):
+    options: LiveProfileOptions
+    saved: dict[str, np.ndarray]  # a monitor that has taken in the history
+    pieces: np.ndarray  # the appends
+    peer_seconds: float  # stumpi's quickest append
+    peer_pieces: int
+    peer_distances: np.ndarray  # after so many appends
+
+
+def race_stumpi(values: np.ndarray, history: int) -> ProfileRace:
     import stumpy
 
     window, pieces = data.LENGTH, values[history:].reshape(-1, _APPEND)
@@ -116,19 +135,24 @@ def _live_profile(name: str, values: np.ndarray, history: int) -> Iterator[Row]:
     known = np.column_stack([begun.distances, *[begun.indices] * 3]).astype(object)
     peer = stumpy.stumpi(values[:history], window, egress=False, mp=known)
     updates = [timed(lambda piece=piece: list(map(peer.update, piece)))[0] for piece in pieces[:_PEER_APPENDS]]
-    checked = streams.load(first.save())
-    checked.feed(pieces[:_PEER_APPENDS].ravel())
-    np.testing.assert_allclose(checked.state(0).distances, peer.P_, atol=1e-4)
+    return ProfileRace(options, first.save(), pieces, min(updates), _PEER_APPENDS, peer.P_)
+
+
+def _live_profile(name: str, values: np.ndarray, history: int) -> Iterator[Row]:
+    race = race_stumpi(values, history)
+    checked, pieces = streams.load(race.saved), race.pieces
+    checked.feed(pieces[: race.peer_pieces].ravel())
+    np.testing.assert_allclose(checked.state(0).distances, race.peer_distances, atol=1e-4)
 
     for label, reading, target in ("read at the end", len(pieces), 10), ("read after each", 1, None):
-        monitor, started = streams.load(first.save()), time.perf_counter()
+        monitor, started = streams.load(race.saved), time.perf_counter()
         for number, piece in enumerate(pieces, 1):
             monitor.feed(piece)
             if number % reading == 0:
                 monitor.state(0)
         ours = (time.perf_counter() - started) / len(pieces)
         work = f"live profile with events, {name}, {history:,} points, appends of {_APPEND}, {label}, in process"
-        yield faster(work, ours, "stumpi at its best", min(updates), target)
+        yield faster(work, ours, "stumpi at its best", race.peer_seconds, target)
 
 
 def _watches(name: str, values: np.ndarray) -> Iterator[Row]:

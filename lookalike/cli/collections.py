@@ -8,6 +8,7 @@ import typer
 import lookalike
 from lookalike.cli.options import ApiKey, AsJson, CollectionName, DataDir, Url
 from lookalike.cli.output import print_json, print_table, say
+from lookalike.cli.recordings import KeepSamples, KeepSeconds, retain
 
 if TYPE_CHECKING:
     from lookalike.model.collections import CollectionInfo
@@ -66,6 +67,8 @@ def create(
     dimensions: Dimensions = None,
     tree: Tree = None,
     max_gap: Annotated[float | None, typer.Option(help="A longer jump in time, in usual steps, is a gap.")] = None,
+    keep_samples: KeepSamples = None,
+    keep_seconds: KeepSeconds = None,
     exist_ok: Annotated[bool, typer.Option("--exist-ok", help="Accept one with the same settings.")] = False,
     as_json: AsJson = False,
     url: Url = None,
@@ -83,6 +86,8 @@ def create(
         dimensions=dimensions,
         tree=tree,
         max_gap=max_gap,
+        keep_samples=keep_samples,
+        keep_seconds=keep_seconds,
         exist_ok=exist_ok,
     )
     show(name, as_json, url, api_key, data_dir)
@@ -133,6 +138,9 @@ def drop(
     """Delete a collection and all its series."""
     lookalike.connect(url, api_key, data_dir=data_dir).drop_collection(name)
     print_json({"dropped": name}) if as_json else say(f"Dropped {name}.")
+
+
+app.command()(retain)
 
 
 def _print_collections(collections: list["CollectionInfo"]) -> None:

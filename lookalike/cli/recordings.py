@@ -1,4 +1,4 @@
-"""The `lookalike series` commands for recordings."""
+"""The commands for recordings."""
 
 from pathlib import Path
 from typing import Annotated
@@ -26,6 +26,8 @@ Start = Annotated[str | None, typer.Option(help="The first sample's time: second
 Timestamps = Annotated[Path | None, typer.Option(help="In place of --rate: a file with each sample's time in seconds.")]
 Offset = Annotated[int | None, typer.Option(help="The first sample.")]
 Length = Annotated[int | None, typer.Option(help="How many samples.")]
+KeepSamples = Annotated[int | None, typer.Option(help="Keep only this many of each recording's latest samples.")]
+KeepSeconds = Annotated[float | None, typer.Option(help="Keep only so many seconds before each recording's latest.")]
 
 
 def append(
@@ -61,6 +63,69 @@ def append(
         )
     )
     print_json(appended) if as_json else say(f"{series_id} has {appended.length:,} samples.")
+
+
+def append_many(
+    collection: CollectionName,
+    file: Annotated[
+        typer.FileText,
+        typer.Argument(
+            encoding="utf-8-sig",
+            errors="surrogateescape",
+            help='A batch on each line, such as {"a": [1, 2], "b": {"values": [3], "offset": 70}}; - reads a pipe.',
+        ),
+    ],
+    channel: Channels = None,
+    rate: Rate = None,
+    start: Start = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    api_key: ApiKey = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Add samples to many recordings. Each line is committed as it comes, whole or not at all."""
+    target, batches = lookalike.connect(url, api_key, data_dir=data_dir).collection(collection), 0
+    with target.append_stream(channels=channel, rate=rate, start=parse_time(start)) as send:
+        for number, line in enumerate(file, 1):
+            if not line.strip():
+                continue
+            try:
+                appended = send(parse_json("the batch", line))
+            except lookalike.LookalikeError as error:
+                raise type(error)(
+                    f"line {number}: {error}" + ". The lines before it are stored" * bool(batches)
+                ) from None
+            batches += 1
+            if as_json:
+                print(appended.model_dump_json(), flush=True)
+    if not as_json:
+        say(f"Stored {batches:,} batch{'es' * (batches != 1)}.")
+
+
+def retain(
+    collection: CollectionName,
+    keep_samples: KeepSamples = None,
+    keep_seconds: KeepSeconds = None,
+    keep_all: Annotated[bool, typer.Option("--keep-all", help="Drop no more.")] = False,
+    as_json: AsJson = False,
+    url: Url = None,
+    api_key: ApiKey = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Drop each recording's oldest samples, now and as it grows. With no option, show what is kept."""
+    target = lookalike.connect(url, api_key, data_dir=data_dir).collection(collection)
+    limited = keep_samples is not None or keep_seconds is not None
+    if keep_all and limited:
+        raise lookalike.InvalidInputError("give --keep-all or a limit, not both")
+    info = (
+        target.set_retention(keep_samples=keep_samples, keep_seconds=keep_seconds)
+        if keep_all or limited
+        else target.info()
+    )
+    limits = {"samples": info.keep_samples, "seconds": info.keep_seconds}
+    kept = " and ".join(f"{limit:,.15g} {unit}" for unit, limit in limits.items() if limit)
+    how_much = f"at most the latest {kept}" if kept else "all"
+    print_json(info) if as_json else say(f"{collection} keeps {how_much} of each recording.")
 
 
 def annotate(

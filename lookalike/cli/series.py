@@ -155,5 +155,6 @@ def delete(
 
 
 app.command()(recordings.append)
+app.command()(recordings.append_many)
 app.command()(recordings.annotate)
 app.command()(recordings.overview)

@@ -7,6 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from lookalike.clients.appending import Appending
 from lookalike.clients.base import Ids, Json, Time
 from lookalike.clients.clustering import Clustering
 from lookalike.clients.files import Files
@@ -33,7 +34,7 @@ Annotations = Sequence[Json | Annotation]
 _QUERIES_A_REQUEST = 256
 
 
-class Collection(Files, Indexing, Profiling, Clustering, Monitoring):
+class Collection(Appending, Files, Indexing, Profiling, Clustering, Monitoring):
     """From `Client.collection` or `Client.create_collection`. Arguments left as None take the server's defaults."""
 
     def info(self) -> CollectionInfo:

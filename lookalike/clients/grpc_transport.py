@@ -1,16 +1,20 @@
 """The client's gRPC transport."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 from itertools import chain
 from typing import Any
 from urllib.parse import urlsplit
 
 import grpc
 
+from lookalike.clients.grpc_exchange import Exchange
 from lookalike.clients.transport import Relay, Transport, Trust, error_of, within_limit
 from lookalike.model.errors import LimitExceededError, LookalikeError
 from lookalike.model.local_server import DEFAULT_GRPC_PORT
-from lookalike.model.operations import OPERATIONS, SERVICE, Answered, Asked, Operation
+from lookalike.model.operations import APPEND_STREAM, OPERATIONS, SERVICE, Answered, Asked, Operation
+from lookalike.model.recordings import AppendedMany, AppendMany
 from lookalike.proto.convert import ERROR_TRAILER, codecs
 
 _OPTIONS = (
@@ -52,6 +56,26 @@ class GrpcTransport(Transport):
             return self._send(operation, iter(relay))
         finally:
             relay.raise_failure()
+
+    @contextmanager
+    def appending(self) -> Iterator[Callable[[AppendMany], AppendedMany]]:
+        method: Any = self._channel.stream_stream(f"/{SERVICE}/{APPEND_STREAM.name}")
+        request_codec, result_codec = codecs(APPEND_STREAM.name)
+
+        def send(request: AppendMany) -> AppendedMany:
+            message = within_limit(request_codec.encode(request, packed=True))
+            try:
+                reply = exchange.send(message, self.timeout)
+            except TimeoutError:
+                raise self._too_slow() from None
+            except grpc.RpcError as failure:
+                raise self._translate(failure) from None
+            except ValueError as failure:  # The channel is closed.
+                raise self._unreachable(failure) from None
+            return AppendedMany.model_validate(result_codec.decode(reply, strict=False))
+
+        with closing(Exchange(partial(method, metadata=self._metadata))) as exchange:
+            yield send
 
     def close(self) -> None:
         self._channel.close()

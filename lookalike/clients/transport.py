@@ -3,12 +3,15 @@
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 from lookalike.model.errors import ERRORS, LimitExceededError, LookalikeError, UnavailableError
 from lookalike.model.limits import MAX_MESSAGE_BYTES
-from lookalike.model.operations import Answered, Asked, Operation
+from lookalike.model.operations import APPEND_MANY, Answered, Asked, Operation
+from lookalike.model.recordings import AppendedMany, AppendMany
 
 _RESTART_SECONDS, _RETRY_SECONDS = 120, 0.5
 
@@ -50,6 +53,11 @@ class Transport(ABC):
     def longest_wait(self, seconds: float) -> float:
         """That a call may ask of the server, and still end within the timeout."""
         return min(seconds, (self.timeout or math.inf) / 2)
+
+    @contextmanager
+    def appending(self) -> Iterator[Callable[[AppendMany], AppendedMany]]:
+        """The quickest way that it has to send one batch after another, from one thread."""
+        yield partial(self.call, APPEND_MANY)
 
     @abstractmethod
     def call(self, operation: Operation[Asked, Answered], request: Asked) -> Answered: ...

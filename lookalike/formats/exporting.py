@@ -79,18 +79,44 @@ def _stretches(target: Target, collection: CollectionInfo, filter: Json | None) 
     short: list[str] = []
     for series in _listed(target, filter, False):
         step = max(1, RECORD_VALUES // len(series.channels))
-        short += [series.id] * (series.length <= step)
-        if short and (series.length > step or len(short) == 1000):
-            yield from _listed(target, {"$id": {"$in": short}}, True)
+        short += [series.id] * (is_short := series.length - series.kept_from <= step)
+        if short and (not is_short or len(short) == 1000):
+            yield from _whole(target, short)
             short = []
-        for offset in range(0, series.length, step) if series.length > step else ():
-            length = min(step, series.length - offset)
-            stretch = target.ask(operations.GET_SERIES, id=series.id, offset=offset, length=length, packed=True)
-            if stretch.length < series.length or (stretch.channels, stretch.start) != (series.channels, series.start):
-                raise ConflictError(f'series "{series.id}" was replaced while it was being written; export again')
+        if not is_short:
+            yield from _in_steps(target, series, step)
+    yield from _whole(target, short) if short else ()
+
+
+def _whole(target: Target, ids: list[str]) -> Iterator[Series]:
+    return (_counted_from(each, each.offset) for each in _listed(target, {"$id": {"$in": ids}}, True))
+
+
+def _in_steps(target: Target, series: Series, step: int) -> Iterator[Series]:
+    origin, offset = None, series.kept_from
+    while offset < series.length:
+        length = min(step, series.length - offset)
+        stretch = target.ask(operations.GET_SERIES, id=series.id, offset=offset, length=length, packed=True)
+        if stretch.length < series.length or (stretch.channels, stretch.start) != (series.channels, series.start):
+            raise ConflictError(f'series "{series.id}" was replaced while it was being written; export again')
+        if origin is None:
+            origin = stretch.offset
+        elif stretch.offset > offset:
+            raise ConflictError(f'series "{series.id}" dropped samples before they were written; export again')
+        else:
             stretch.annotations = [each for each in stretch.annotations if each.offset >= offset]
-            yield stretch
-    yield from _listed(target, {"$id": {"$in": short}}, True) if short else ()
+        offset += length
+        yield _counted_from(stretch, origin)
+
+
+def _counted_from(stretch: Series, origin: int) -> Series:
+    """In a file, a series begins with the first sample that retention has kept. Its times stay as they are."""
+    if origin:
+        stretch.offset, stretch.length = stretch.offset - origin, stretch.length - origin
+        stretch.start = (stretch.start or 0) + origin / stretch.rate if stretch.rate else None
+        for each in stretch.annotations:
+            each.offset, each.length = max(each.offset - origin, 0), each.length - max(origin - each.offset, 0)
+    return stretch
 
 
 @contextmanager

@@ -25,11 +25,13 @@ def extend(target: Target, track: Track, stored: Series, reading: Reading, sent:
     if track.shape[1] != len(stored.channels):
         raise ConflictError(f"{name} has {len(stored.channels)} channels, and the file {track.shape[1]}")
     track = next(in_channel_order(track, stored.channels, name, reading).tracks())
-    first, stored_first = track.time_at(0), target.time_at(stored, 0)
+    first, stored_first = track.time_at(0), target.time_at(stored, 0 if stored.rate else stored.kept_from)
     if first is None or stored_first is None:
         if first != stored_first:
             raise ConflictError(f"{name} has {'no ' * (first is not None)}times, unlike the file")
         offset = 0
+    elif first < stored_first and stored.kept_from and not stored.rate:
+        offset, track = _around_kept(_with_timestamps(track, reading), target, stored, name)
     elif first < stored_first - (_TOLERANCE / stored.rate if stored.rate else 0):
         raise ConflictError(f"{name} starts later than the file, and can only grow at its end. Give --replace")
     elif stored.rate:
@@ -37,14 +39,16 @@ def extend(target: Target, track: Track, stored: Series, reading: Reading, sent:
     else:
         track = _with_timestamps(track, reading)
         is_later = first > (target.time_at(stored, stored.length - 1) or 0)
-        places = range(stored.length)
+        places, lowest = range(stored.length), stored.kept_from
         offset = (
-            stored.length if is_later else bisect_left(places, first, key=lambda at: target.time_at(stored, at) or 0)
+            stored.length
+            if is_later
+            else bisect_left(places, first, lowest, key=lambda at: target.time_at(stored, at) or 0)
         )
     held = min(stored.length - offset, track.length)
     try:
         if reading.options.dry_run:
-            _compare(target, track, offset, held)
+            _compare(target, track, offset, held, stored.kept_from)
         else:
             _send(target, replace(track, rate=None, annotations=_after(track.annotations, held)), offset, sent)
     except ConflictError as error:
@@ -68,6 +72,16 @@ def _on_grid(track: Track, stored: Series, rate: float, name: str, reading: Read
     padding = [Block(gap[: missing - done]) for done in range(0, missing, max(1, len(gap)))]
     annotations = [each | {"offset": each["offset"] + missing} for each in track.annotations]
     return offset - missing, replace(track, blocks=padding + blocks, annotations=annotations)
+
+
+def _around_kept(track: Track, target: Target, stored: Series, name: str) -> tuple[int, Track]:
+    """For a file that starts among the timestamps that retention has dropped. The series' last time places it."""
+    last, places = target.time_at(stored, stored.length - 1) or 0, range(stored.length)
+    own = bisect_left(places, last, stored.kept_from, key=lambda at: target.time_at(stored, at) or 0)
+    earlier = sum(int(np.searchsorted(np.asarray(times), last)) for _, times in track.read())
+    if earlier > own or earlier == track.length:
+        raise ConflictError(f"{name} has dropped its earliest samples, and the file does not lead up to its end")
+    return own - earlier, track
 
 
 def _with_timestamps(track: Track, reading: Reading) -> Track:
@@ -100,12 +114,17 @@ def _send(target: Target, track: Track, offset: int, sent: Callable[[int], None]
     target.calls.stream(operations.APPEND_PARTS, next(parts), parts)
 
 
-def _compare(target: Target, track: Track, offset: int, held: int) -> None:
+def _compare(target: Target, track: Track, offset: int, held: int, kept_from: int) -> None:
     """What the server would find."""
     stop = offset + held
     for values, times in track.read():
         if (count := min(len(values), stop - offset)) <= 0:
             return
+        if (dropped := min(max(kept_from - offset, 0), count)) == count:
+            offset += count
+            continue
+        values, times = values[dropped:], None if times is None else times[dropped:]
+        offset, count = offset + dropped, count - dropped
         stored = target.ask(operations.GET_SERIES, id=track.id, offset=offset, length=count, packed=True)
         own = np.reshape(np.asarray(stored.values), (count, -1))
         differs = ((own != values[:count]) & ~(np.isnan(own) & np.isnan(values[:count]))).any(axis=1)

@@ -57,7 +57,7 @@ def _match_windows(values: np.ndarray, band: int | None) -> None:
         return np.concatenate([values[start:stop] for start, stop in zip(starts, stops, strict=True)])
 
     zero = np.zeros(1, np.int64)
-    born = np.array([(0, 0, len(values), 1, 0, 0, np.nan, np.nan, False)], RECORDING)
+    born = np.array([(0, 0, len(values), 1, 0, 0, np.nan, np.nan, False, 0)], RECORDING)
     shelf = Shelf.empty().advanced(0, 0, Arrivals(born, (), np.inf, read), zero)
     task = Task(values[None, :4096], Wanted(4096, False, 0.0, np.inf), band, 0)
     lines = Lines(zero, zero[None], zero, zero)

@@ -8,12 +8,14 @@ from pydantic import BeforeValidator, Field, model_validator
 from lookalike.model.base import CollectionName, Document, InCollection, Request
 from lookalike.model.documents import ChannelNames
 from lookalike.model.errors import LimitExceededError
-from lookalike.model.limits import MAX_CHANNELS, MAX_DIMENSIONS, MAX_SERIES_SIZE
+from lookalike.model.limits import MAX_CHANNELS, MAX_DIMENSIONS, MAX_RECORDING_SAMPLES, MAX_SERIES_SIZE
 
 ReductionName = Literal["svd", "dft", "paa", "sax", "dct", "haar", "pla", "chebyshev", "apca", "dft-best"]
 RepresentationName = Literal["auto", ReductionName, "boxes"]
 TreeName = Literal["packed", "rstar"]
 Dimensions = Annotated[int, Field(ge=1, le=MAX_DIMENSIONS)]
+KeptSamples = Annotated[int, Field(ge=1, le=MAX_RECORDING_SAMPLES)]
+KeptSeconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 DEFAULT_DIMENSIONS = 32
 
@@ -47,6 +49,14 @@ class CollectionSettings(Document):
     """Lookalike's own R-tree, or the `rtree` package's R*-tree."""
     max_gap: Annotated[float, Field(ge=1, allow_inf_nan=False)] = 10.0
     """A jump in timestamps of more than this many usual steps is a gap."""
+    keep_samples: KeptSamples | None = None
+    """Keep only this many of each recording's latest samples."""
+    keep_seconds: KeptSeconds | None = None
+    """Keep only the samples that are less than this much older than their recording's latest."""
+
+    @property
+    def has_retention(self) -> bool:
+        return bool(self.keep_samples or self.keep_seconds)
 
     @property
     def channel_count(self) -> int:
@@ -78,6 +88,8 @@ class CreateCollection(CollectionSettings, Request):
                     "detrend, representation and dimensions are for a collection with a length, as is tree"
                 )
             return self
+        if self.has_retention:
+            raise ValueError("keep_samples and keep_seconds are for recordings, in a collection without a length")
         if self.tree == "rstar" and self.representation in ("apca", "dft-best"):
             raise ValueError(f'tree "rstar" holds points, and {self.representation} gives none: use tree "packed"')
         size = self.length * self.channel_count
@@ -97,6 +109,15 @@ class Reindex(InCollection):
     representation: RepresentationName | None = None
     dimensions: Dimensions | None = None
     tree: TreeName | None = None
+
+
+class SetRetention(InCollection):
+    """It applies at once. A limit that is left out is lifted, and what has been dropped stays dropped."""
+
+    keep_samples: KeptSamples | None = None
+    """Keep only this many of each recording's latest samples."""
+    keep_seconds: KeptSeconds | None = None
+    """Keep only the samples that are less than this much older than their recording's latest."""
 
 
 class IndexInfo(Document):

@@ -1,6 +1,6 @@
 """The table of operations. REST routes, RPC handlers and both client transports are driven from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, Literal, TypeVar
 
 from lookalike.model import (
@@ -350,6 +350,22 @@ APPEND_PARTS = Operation(
     "Append any number of samples as a stream, all or nothing",
     streamed=True,
 )
+APPEND_MANY = Operation(
+    "AppendMany",
+    recordings.AppendMany,
+    recordings.AppendedMany,
+    "POST /collections/{collection}/series/append/many",
+    "write",
+    "Add samples to many recordings, all or nothing",
+)
+SET_RETENTION = Operation(
+    "SetRetention",
+    collections.SetRetention,
+    collections.CollectionInfo,
+    "PUT /collections/{collection}/retention",
+    "admin",
+    "Choose how much of each recording is kept",
+)
 ANNOTATE = Operation(
     "Annotate",
     recordings.Annotate,
@@ -386,6 +402,9 @@ MATCH = Operation(
 OPERATIONS: tuple[Operation[Any, Any], ...] = tuple(
     value for value in list(globals().values()) if isinstance(value, Operation)
 )
+
+# For gRPC alone: AppendMany for each message of a stream, with an answer to each.
+APPEND_STREAM = replace(APPEND_MANY, name="AppendStream", streamed=True)
 
 # Its answer is a stream, which each transport makes of calls to ListEvents.
 FOLLOW_EVENTS = Operation(

@@ -7,7 +7,7 @@ from pydantic import Field
 from lookalike.model.arrays import Array
 from lookalike.model.base import Document, InCollection
 from lookalike.model.documents import Id
-from lookalike.model.limits import MAX_OVERVIEW_POINTS
+from lookalike.model.limits import MAX_APPENDS, MAX_OVERVIEW_POINTS
 from lookalike.model.samples import Annotation, DescribedSamples, NewAnnotation, Offset
 from lookalike.model.series import GetSeries
 from lookalike.model.views import time_index
@@ -16,12 +16,23 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Append(InCollection, DescribedSamples):
-    """Makes the recording if need be. Otherwise any `channels`, `rate` or `start` must be its own."""
+class Addition(DescribedSamples):
+    """Samples for the end of one recording."""
 
     id: Id
     offset: Offset | None = None
     """Where these samples belong. With it a retry is safe: samples that are there already are passed over."""
+
+
+class Append(Addition, InCollection):
+    """Makes the recording if need be. Otherwise any `channels`, `rate` or `start` must be its own."""
+
+
+class AppendMany(InCollection):
+    """All are stored, as one version, or none is."""
+
+    appends: Annotated[list[Addition], Field(max_length=MAX_APPENDS)] = []
+    """At most one for each recording."""
 
 
 class AppendPart(Append):
@@ -36,6 +47,14 @@ class Appended(Document):
     """Where the first of the samples is."""
     length: int = 0
     """Of the recording, now."""
+    version: int = 0
+
+
+class AppendedMany(Document):
+    offsets: list[int] = []
+    """For each append, in order: where the first of its samples is."""
+    lengths: list[int] = []
+    """For each append, in order: the length of its recording, now."""
     version: int = 0
 
 
@@ -54,7 +73,7 @@ class GetOverview(GetSeries):
 
 class Overview(Document):
     offsets: list[int] = []
-    """Where each bucket starts."""
+    """Where each bucket starts. None starts before the first sample that retention has kept."""
     times: Array | None = None
     channels: list[str] = []
     minimum: Array

@@ -82,7 +82,9 @@ class GetSeries(Reading):
 class Series(Document):
     id: str
     length: int = 0
-    """Of the whole series."""
+    """Of the whole series, with any samples that retention has dropped."""
+    kept_from: int = 0
+    """The offset of the first sample that retention has kept."""
     metadata: dict[str, Any] = {}
     values: Array | None = None
     """(length) for one channel, otherwise (length, channels)."""
@@ -91,7 +93,7 @@ class Series(Document):
     channels: list[str] = []
     rate: float | None = None
     start: float | None = None
-    """The time of the series' first sample."""
+    """The time at offset 0."""
     timestamps: Array | None = None
     """For `values`, if the series has them in place of a rate."""
     annotations: list[Annotation] = []

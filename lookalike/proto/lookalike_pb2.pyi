@@ -70,7 +70,7 @@ class CollectionRequest(_message.Message):
     def __init__(self, collection: _Optional[str] = ...) -> None: ...
 
 class CreateCollectionRequest(_message.Message):
-    __slots__ = ("name", "length", "channels", "normalize", "detrend", "representation", "dimensions", "tree", "exist_ok", "max_gap")
+    __slots__ = ("name", "length", "channels", "normalize", "detrend", "representation", "dimensions", "tree", "exist_ok", "max_gap", "keep_samples", "keep_seconds")
     NAME_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
@@ -81,6 +81,8 @@ class CreateCollectionRequest(_message.Message):
     TREE_FIELD_NUMBER: _ClassVar[int]
     EXIST_OK_FIELD_NUMBER: _ClassVar[int]
     MAX_GAP_FIELD_NUMBER: _ClassVar[int]
+    KEEP_SAMPLES_FIELD_NUMBER: _ClassVar[int]
+    KEEP_SECONDS_FIELD_NUMBER: _ClassVar[int]
     name: str
     length: int
     channels: _containers.RepeatedScalarFieldContainer[str]
@@ -91,10 +93,12 @@ class CreateCollectionRequest(_message.Message):
     tree: str
     exist_ok: bool
     max_gap: float
-    def __init__(self, name: _Optional[str] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., detrend: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., exist_ok: _Optional[bool] = ..., max_gap: _Optional[float] = ...) -> None: ...
+    keep_samples: int
+    keep_seconds: float
+    def __init__(self, name: _Optional[str] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., detrend: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., exist_ok: _Optional[bool] = ..., max_gap: _Optional[float] = ..., keep_samples: _Optional[int] = ..., keep_seconds: _Optional[float] = ...) -> None: ...
 
 class CollectionInfo(_message.Message):
-    __slots__ = ("name", "length", "channels", "normalize", "detrend", "representation", "dimensions", "tree", "count", "version", "index", "max_gap")
+    __slots__ = ("name", "length", "channels", "normalize", "detrend", "representation", "dimensions", "tree", "count", "version", "index", "max_gap", "keep_samples", "keep_seconds")
     NAME_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
@@ -107,6 +111,8 @@ class CollectionInfo(_message.Message):
     VERSION_FIELD_NUMBER: _ClassVar[int]
     INDEX_FIELD_NUMBER: _ClassVar[int]
     MAX_GAP_FIELD_NUMBER: _ClassVar[int]
+    KEEP_SAMPLES_FIELD_NUMBER: _ClassVar[int]
+    KEEP_SECONDS_FIELD_NUMBER: _ClassVar[int]
     name: str
     length: int
     channels: _containers.RepeatedScalarFieldContainer[str]
@@ -119,7 +125,9 @@ class CollectionInfo(_message.Message):
     version: int
     index: IndexInfo
     max_gap: float
-    def __init__(self, name: _Optional[str] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., detrend: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., count: _Optional[int] = ..., version: _Optional[int] = ..., index: _Optional[_Union[IndexInfo, _Mapping]] = ..., max_gap: _Optional[float] = ...) -> None: ...
+    keep_samples: int
+    keep_seconds: float
+    def __init__(self, name: _Optional[str] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., detrend: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., count: _Optional[int] = ..., version: _Optional[int] = ..., index: _Optional[_Union[IndexInfo, _Mapping]] = ..., max_gap: _Optional[float] = ..., keep_samples: _Optional[int] = ..., keep_seconds: _Optional[float] = ...) -> None: ...
 
 class IndexInfo(_message.Message):
     __slots__ = ("version", "segments", "bytes", "representation", "merging", "tree")
@@ -248,7 +256,7 @@ class GetSeriesRequest(_message.Message):
     def __init__(self, collection: _Optional[str] = ..., id: _Optional[str] = ..., packed: _Optional[bool] = ..., offset: _Optional[int] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Series(_message.Message):
-    __slots__ = ("id", "length", "metadata", "values", "offset", "channels", "rate", "start", "timestamps", "annotations")
+    __slots__ = ("id", "length", "metadata", "values", "offset", "channels", "rate", "start", "timestamps", "annotations", "kept_from")
     ID_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
     METADATA_FIELD_NUMBER: _ClassVar[int]
@@ -259,6 +267,7 @@ class Series(_message.Message):
     START_FIELD_NUMBER: _ClassVar[int]
     TIMESTAMPS_FIELD_NUMBER: _ClassVar[int]
     ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    KEPT_FROM_FIELD_NUMBER: _ClassVar[int]
     id: str
     length: int
     metadata: str
@@ -269,7 +278,8 @@ class Series(_message.Message):
     start: float
     timestamps: Array
     annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
-    def __init__(self, id: _Optional[str] = ..., length: _Optional[int] = ..., metadata: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., rate: _Optional[float] = ..., start: _Optional[float] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
+    kept_from: int
+    def __init__(self, id: _Optional[str] = ..., length: _Optional[int] = ..., metadata: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., rate: _Optional[float] = ..., start: _Optional[float] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ..., kept_from: _Optional[int] = ...) -> None: ...
 
 class ListSeriesRequest(_message.Message):
     __slots__ = ("collection", "filter", "cursor", "limit", "with_values", "packed", "only_ids")
@@ -404,6 +414,56 @@ class Appended(_message.Message):
     length: int
     version: int
     def __init__(self, offset: _Optional[int] = ..., length: _Optional[int] = ..., version: _Optional[int] = ...) -> None: ...
+
+class Addition(_message.Message):
+    __slots__ = ("id", "values", "offset", "metadata", "channels", "rate", "start", "timestamps", "annotations")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    TIMESTAMPS_FIELD_NUMBER: _ClassVar[int]
+    ANNOTATIONS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    values: Array
+    offset: int
+    metadata: str
+    channels: _containers.RepeatedScalarFieldContainer[str]
+    rate: float
+    start: float
+    timestamps: Array
+    annotations: _containers.RepeatedCompositeFieldContainer[Annotation]
+    def __init__(self, id: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., metadata: _Optional[str] = ..., channels: _Optional[_Iterable[str]] = ..., rate: _Optional[float] = ..., start: _Optional[float] = ..., timestamps: _Optional[_Union[Array, _Mapping]] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
+
+class AppendManyRequest(_message.Message):
+    __slots__ = ("collection", "appends")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    APPENDS_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    appends: _containers.RepeatedCompositeFieldContainer[Addition]
+    def __init__(self, collection: _Optional[str] = ..., appends: _Optional[_Iterable[_Union[Addition, _Mapping]]] = ...) -> None: ...
+
+class AppendedMany(_message.Message):
+    __slots__ = ("offsets", "lengths", "version")
+    OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    LENGTHS_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    offsets: _containers.RepeatedScalarFieldContainer[int]
+    lengths: _containers.RepeatedScalarFieldContainer[int]
+    version: int
+    def __init__(self, offsets: _Optional[_Iterable[int]] = ..., lengths: _Optional[_Iterable[int]] = ..., version: _Optional[int] = ...) -> None: ...
+
+class SetRetentionRequest(_message.Message):
+    __slots__ = ("collection", "keep_samples", "keep_seconds")
+    COLLECTION_FIELD_NUMBER: _ClassVar[int]
+    KEEP_SAMPLES_FIELD_NUMBER: _ClassVar[int]
+    KEEP_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    collection: str
+    keep_samples: int
+    keep_seconds: float
+    def __init__(self, collection: _Optional[str] = ..., keep_samples: _Optional[int] = ..., keep_seconds: _Optional[float] = ...) -> None: ...
 
 class AnnotateRequest(_message.Message):
     __slots__ = ("collection", "id", "annotations", "replace")

@@ -32,7 +32,15 @@ _START_SECONDS = 120
 _SLOW_SECONDS = 1
 # gRPC escapes a status message to up to three times its size, and refuses 8 kB.
 _LONGEST_ERROR_BYTES = 2000
-_LANE_THREADS = {"read": 32, "write": WRITERS // 2, "stream": WRITERS // 2, "job": 4, "wait": 256, "follow": 1024}
+_LANE_THREADS = {
+    "read": 32,
+    "write": WRITERS // 2,
+    "stream": WRITERS // 2,
+    "job": 4,
+    "wait": 256,
+}
+# A reader of events and a stream of appends each keep their thread, so none can usefully wait for one.
+_KEPT_THREADS = {"follow": 1024, "feed": 1024}
 
 logger = logging.getLogger(__name__)
 
@@ -42,11 +50,8 @@ class Dispatcher:
         self._key = key.encode()
         self._context: Context | None = None
         self._opened = threading.Event()
-        # A reader of events keeps its thread, so none can usefully wait for one.
-        self.lanes = {
-            lane: Lane(lane, threads, 0 if lane == "follow" else MAX_WAITING_REQUESTS)
-            for lane, threads in _LANE_THREADS.items()
-        }
+        self.lanes = {lane: Lane(lane, threads, MAX_WAITING_REQUESTS) for lane, threads in _LANE_THREADS.items()}
+        self.lanes |= {lane: Lane(lane, threads, 0) for lane, threads in _KEPT_THREADS.items()}
         self.metrics = Metrics(self.lanes, lambda: self._context)
 
     def __enter__(self) -> Self:

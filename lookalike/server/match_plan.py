@@ -19,7 +19,7 @@ from lookalike.model.limits import MAX_QUERY_SIZE, MAX_RECORDING_SAMPLES, SHORTE
 from lookalike.model.matching import FindMatches
 from lookalike.model.search import OneQuery
 from lookalike.server.checks import checked_query, no_such_channel, no_such_field
-from lookalike.server.cuts import find_cut
+from lookalike.server.cuts import dropped, find_cut
 from lookalike.server.recording_replica import RecordingReplica
 from lookalike.server.replies import checked_band, quota_of
 from lookalike.storage.annotations import annotated_stretches
@@ -45,7 +45,7 @@ class Planner:
         self.lacking_channels = 0
 
     def inside_series(self, request: FindMatches) -> tuple[Question, Query]:
-        query = self._query(request, request.offset or 0, request.length, request.channels, request.rate)
+        query = self._query(request, request.offset, request.length, request.channels, request.rate)
         length, channels = query.values.shape
         if length < SHORTEST_QUERY:
             raise InvalidInputError(f"query has {length} values; match needs at least {SHORTEST_QUERY}")
@@ -54,8 +54,9 @@ class Planner:
         ratios = np.nan_to_num(recordings["rate"] / (query.rate or np.nan), nan=1)
         estimated = recordings["timed"] | bool(query.source and query.source.header.axes.timed and not request.rate)
         ratios[estimated & (np.abs(ratios - 1) < _ESTIMATED_RATE_ERROR)] = 1
-        lengths = np.rint(np.minimum(length * ratios, recordings["length"] + 1)).astype(np.int64)
-        usable = (lengths >= SHORTEST_QUERY) & (lengths <= recordings["length"])
+        kept = self._shelf.kept_lengths[lines.slots]
+        lengths = np.rint(np.minimum(length * ratios, kept + 1)).astype(np.int64)
+        usable = (lengths >= SHORTEST_QUERY) & (lengths <= kept)
         lines, recordings, lengths = lines.take(usable), recordings[usable], lengths[usable]
 
         normalize = self._settings.normalize if request.normalize is None else request.normalize
@@ -87,19 +88,19 @@ class Planner:
             ]
             start = np.full(len(own_lines), query.source.start)
             outside.append(runs_on(own_lines, start - exclusion, start + exclusion + 1))
-        runs = narrowed(runs_on(numbers, numbers * 0, recordings["length"] - lengths + 1), inside, outside)
+        runs = narrowed(runs_on(numbers, recordings["kept_from"], recordings["length"] - lengths + 1), inside, outside)
         quota, radius = quota_of(request, group_count)
         return Question(lines._replace(tasks=task_of), tasks, runs, radius, quota), query
 
     def whole_series(self, request: OneQuery) -> tuple[Question, Query]:
         """Each recording is one window, of its own length."""
-        query = self._query(request, 0, None, [], None)
+        query = self._query(request, None, None, [], None)
         length, channels = query.values.shape
         lines, group_count = self._lines(request, query, whole=True)
         if query.source:
             others = self._shelf.recordings["key"][lines.slots] != query.source.header.key
             lines = lines.take(others)
-        distinct, task_of = np.unique(self._shelf.recordings["length"][lines.slots], return_inverse=True)
+        distinct, task_of = np.unique(self._shelf.kept_lengths[lines.slots], return_inverse=True)
         if request.metric != "dtw" and (unequal := distinct[distinct != length]).size:
             raise InvalidInputError(
                 f"query has {length} values; collection {quoted(self._settings.name)} holds a series of {unequal[0]}. "
@@ -111,13 +112,15 @@ class Planner:
             Task(shape, Wanted(own, normalize, 0.0, np.inf), checked_band(request, band, length, own, channels), 0)
             for own in distinct.tolist()
         ]
-        numbers = np.arange(len(task_of))
+        numbers, firsts = np.arange(len(task_of)), self._shelf.recordings["kept_from"][lines.slots]
         quota, radius = quota_of(request, group_count)
         return Question(
-            lines._replace(tasks=task_of), tasks, runs_on(numbers, numbers * 0, numbers * 0 + 1), radius, quota
+            lines._replace(tasks=task_of), tasks, runs_on(numbers, firsts, firsts + 1), radius, quota
         ), query
 
-    def _query(self, request: OneQuery, offset: int, length: int | None, names: list[str], rate: float | None) -> Query:
+    def _query(
+        self, request: OneQuery, offset: int | None, length: int | None, names: list[str], rate: float | None
+    ) -> Query:
         if request.query is not None:
             values = checked_query(request.query, "query")
             if names and values.shape[1] not in (1, len(names)):
@@ -127,6 +130,8 @@ class Planner:
             self._connection, self._replica.id, self._settings, request.id or "", offset, length, names
         )
         name = f"the query, from series {quoted(cut.header.id)}"
+        if offset is not None and offset < cut.start:
+            raise dropped(cut.header)
         if cut.stop - cut.start < (length or 1):
             raise InvalidInputError(f"{name}, runs past its end: it has {cut.header.length} samples")
         if (cut.stop - cut.start) * len(names) > MAX_QUERY_SIZE:

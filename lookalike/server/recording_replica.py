@@ -1,5 +1,6 @@
 """The index that `match` uses. It is not saved, since building it takes little longer than reading it would."""
 
+import time
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,21 @@ from lookalike.storage.reads import keys_in_collection, keys_in_ranges, outlines
 from lookalike.storage.values import Spans, read_spans
 
 _KEYS_A_READ = 50_000
+# Under constant appends, the background spends at most one part in so many on catching up.
+_REST_RATIO, _LONGEST_REST_SECONDS = 50, 60
 
 
 class RecordingReplica(Replica[Shelf]):
+    _resting_until = 0.0
+
+    def catch_up(self) -> None:
+        """For the background. A query catches up for itself."""
+        if (began := time.monotonic()) >= self._resting_until:
+            was_built = self.state is not None
+            super().catch_up()
+            rest = min(_REST_RATIO * (time.monotonic() - began), _LONGEST_REST_SECONDS)
+            self._resting_until = began + rest * was_built
+
     def reader(self, connection: Connection) -> Read:
         def read(recordings: NDArray[Any], channels: Keys | None, starts: Keys, stops: Keys) -> Floats:
             channels = np.full(len(starts), TIME_CHANNEL) if channels is None else channels
@@ -46,7 +59,7 @@ class RecordingReplica(Replica[Shelf]):
         blocks = [np.zeros(0, RECORDING)]
         for start in range(0, len(born), _KEYS_A_READ):
             rows = []
-            for key, recording, length, channels, text in outlines_of_keys(
+            for key, recording, length, channels, text, kept_from in outlines_of_keys(
                 connection, born[start : start + _KEYS_A_READ]
             ):
                 axes = parse_axes(text)
@@ -62,6 +75,7 @@ class RecordingReplica(Replica[Shelf]):
                         axes.rate or np.nan,
                         axes.step or np.nan,
                         axes.timed,
+                        kept_from,
                     )
                 )
             blocks.append(np.array(rows, RECORDING))

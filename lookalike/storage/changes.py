@@ -21,18 +21,18 @@ def next_batch(connection: Connection) -> int:
 
 
 def log_change(connection: Connection, locked: CollectionRow, batch: int | None, born: int, died: Keys) -> int:
-    """Give a collection its next version, and return it."""
+    """Give a collection the version after that of `locked`, and return it."""
     prepared(
         connection,
         """
         WITH changed AS (
-            UPDATE lookalike_collections SET version = version + 1, token = %s, count = count + %s
+            UPDATE lookalike_collections SET version = %s, token = %s, count = count + %s
             WHERE id = %s RETURNING id, version, token
         )
         INSERT INTO lookalike_changes (collection, version, token, batch, died)
         SELECT id, version, token, %s, %s FROM changed
         """,
-        (new_token(), born - len(died), locked.id, batch, pack_keys(died)),
+        (locked.version + 1, new_token(), born - len(died), locked.id, batch, pack_keys(died)),
     )
     return locked.version + 1
 

@@ -1,5 +1,6 @@
 """A series' row, without its values."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from lookalike.storage.keys import RECORDING_ID
 
-HEADER_COLUMNS = f"key, {RECORDING_ID}, id, length, channels, item_bytes, metadata::text, axes::text"
+HEADER_COLUMNS = f"key, {RECORDING_ID}, id, length, channels, item_bytes, metadata::text, axes::text, kept_from"
 
 # The usual step is settled by so many timestamps, whether they came at once or one by one.
 USUAL_STEP_SAMPLES = 1000
@@ -48,11 +49,12 @@ class Header(NamedTuple):
     item_bytes: int
     metadata: str  # JSON
     axes: Axes
+    kept_from: int = 0  # retention has dropped the samples before
 
     @property
     def nbytes(self) -> int:
-        return self.length * (self.channels * self.item_bytes + 8 * self.axes.timed)
+        return (self.length - self.kept_from) * (self.channels * self.item_bytes + 8 * self.axes.timed)
 
 
-def parse_header(row: tuple[Any, ...]) -> Header:
-    return Header._make((*row[:-1], parse_axes(row[-1])))
+def parse_header(row: Sequence[Any]) -> Header:
+    return Header._make((*row[:-2], parse_axes(row[-2]), row[-1]))

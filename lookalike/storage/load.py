@@ -17,12 +17,13 @@ from lookalike.model.samples import NewAnnotation
 from lookalike.storage.annotations import add_annotations
 from lookalike.storage.catalog import CollectionRow, find_collection, no_such_collection
 from lookalike.storage.changes import changes_since, log_change, next_batch
-from lookalike.storage.chunks import TIME_CHANNEL, Stretch, copy_chunks, extend_recording
+from lookalike.storage.chunks import TIME_CHANNEL, Growth, Stretch, copy_chunks, extend_recordings
 from lookalike.storage.copying import Column, Copier, as_rows_of_bytes
 from lookalike.storage.database import Connection, one_row
 from lookalike.storage.headers import Axes, Header
 from lookalike.storage.keys import GATHERED_KEYS, IN_RANGES, NO_KEYS, Keys, first_key, ranges_of_batches, unpack_keys
 from lookalike.storage.reads import WITH_IDS
+from lookalike.storage.retention import trim_unpublished
 from lookalike.storage.writes import remove_rows
 
 _JSONB_VERSION = b"\x01"  # The binary form of jsonb is this, and then the text.
@@ -80,8 +81,8 @@ class Load:
 
     def extend(self, header: Header, values: NDArray[Any], timestamps: NDArray[Any] | None) -> Header:
         """Add samples to a recording of this load."""
-        self._extended[header.key] = extend_recording(
-            self._connection, self._copier, header, values, timestamps, self.collection.settings.max_gap
+        (self._extended[header.key],) = extend_recordings(
+            self._connection, [Growth(header, values, timestamps)], self.collection.settings.max_gap, self._copier
         )
         return self._extended[header.key]
 
@@ -100,6 +101,7 @@ class Load:
         if locked.version != before.version:
             replaced.append(self._keys_of_others(self._ids_written_between(before, locked)))
         died = remove_rows(self._connection, np.concatenate(replaced))
+        trim_unpublished(self._connection, locked.id, locked.settings, np.arange(len(self)) + first_key(self.batch))
         return len(died), log_change(self._connection, locked, self.batch, len(self), died)
 
     def _take_keys(self, ids: Sequence[str]) -> Keys:

@@ -15,8 +15,8 @@ from lookalike.storage.keys import RECORDING_ID
 # Without its metadata, which a monitor has no use for.
 _HEADER = f"""
     LEFT JOIN LATERAL (
-        SELECT key, {RECORDING_ID}, id, length, channels, item_bytes, '{{}}'::text, axes::text FROM lookalike_series
-        WHERE collection = monitor.collection AND id = monitor.series OFFSET 0
+        SELECT key, {RECORDING_ID}, id, length, channels, item_bytes, '{{}}'::text, axes::text, kept_from
+        FROM lookalike_series WHERE collection = monitor.collection AND id = monitor.series OFFSET 0
     ) AS header ON true
 """
 
@@ -111,14 +111,14 @@ def read_checkpoint(connection: Connection, monitor: str) -> Arrays | None:
     return None if data is None else unpack_arrays(data)
 
 
-def start_afresh(connection: Connection, row: MonitorRow) -> None:
+def start_afresh(connection: Connection, row: MonitorRow, header: Header) -> None:
     """On the series that has replaced its own, all of which is new."""
     statement = """
-        UPDATE lookalike_monitors SET recording = %s, events_from = 0, delivered = 0, position = 0, needs_from = 0,
+        UPDATE lookalike_monitors SET recording = %s, events_from = 0, delivered = 0, position = %s, needs_from = %s,
             error = NULL, checkpoint = NULL
         WHERE id = %s AND recording = %s
     """
-    connection.execute(statement, (row.header and row.header.recording, row.id, row.recording))
+    connection.execute(statement, (header.recording, header.kept_from, header.kept_from, row.id, row.recording))
 
 
 def lock_monitors(connection: Connection, ids: Sequence[str]) -> dict[str, tuple[int, int]]:

@@ -23,17 +23,30 @@ def find_header(connection: Connection, collection: int, series_id: str) -> Head
     return next(map(parse_header, prepared(connection, statement, (collection, series_id))), None)
 
 
+def find_headers(connection: Connection, collection: int, ids: Sequence[str]) -> dict[str, Header]:
+    """For those of the ids that are there, without their metadata."""
+    statement = f"""
+        SELECT coalesce(json_agg(json_build_array(
+            key, {RECORDING_ID}, id, length, channels, item_bytes, '{{}}', axes::text, kept_from)), '[]')::text
+        FROM json_array_elements_text(%s::json) AS wanted,
+        LATERAL (SELECT * FROM lookalike_series WHERE collection = %s AND id = wanted OFFSET 0) AS series
+    """
+    ((rows,),) = prepared(connection, statement, (orjson.dumps(ids).decode(), collection))
+    return {header.id: header for header in map(parse_header, orjson.loads(rows))}
+
+
 def headers_of_keys(connection: Connection, keys: Keys) -> list[Header]:
     statement = f"SELECT {HEADER_COLUMNS} FROM lookalike_series WHERE key = ANY(%b::bigint[])"
     found = {row[0]: parse_header(row) for row in prepared(connection, statement, (keys.tolist(),))}
     return [found[key] for key in keys.tolist()]
 
 
-def outlines_of_keys(connection: Connection, keys: Keys) -> list[tuple[int, int, int, int, str]]:
-    """The key, recording, length, channels and axes (as JSON) of each, in any order."""
-    statement = (
-        f"SELECT key, {RECORDING_ID}, length, channels, axes::text FROM lookalike_series WHERE key = ANY(%b::bigint[])"
-    )
+def outlines_of_keys(connection: Connection, keys: Keys) -> list[tuple[int, int, int, int, str, int]]:
+    """The key, recording, length, channels, axes (as JSON) and first kept offset of each, in any order."""
+    statement = f"""
+        SELECT key, {RECORDING_ID}, length, channels, axes::text, kept_from
+        FROM lookalike_series WHERE key = ANY(%b::bigint[])
+    """
     return connection.execute(statement, (keys.tolist(),), binary=True).fetchall()
 
 

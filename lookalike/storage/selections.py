@@ -40,8 +40,11 @@ class Selection(NamedTuple):
 
     def size(self, connection: Connection) -> Size:
         source, parameters = self._rows()
-        columns = "count(*), coalesce(min(length), 0), coalesce(max(length), 0), coalesce(sum(length), 0)::bigint"
-        return Size(*one_row(connection, f"SELECT {columns} FROM {source}", parameters))
+        statement = f"""
+            SELECT count(*), coalesce(min(kept), 0), coalesce(max(kept), 0), coalesce(sum(kept), 0)::bigint
+            FROM (SELECT length - kept_from AS kept FROM {source}) AS chosen
+        """
+        return Size(*one_row(connection, statement, parameters))
 
     def members(self, connection: Connection, field: str | None = None) -> Members:
         source, parameters = self._rows()

@@ -55,6 +55,7 @@ series = Table(
     Column("axes", JSONB, nullable=False, server_default="{}"),  # see `Axes`
     Column("data", LargeBinary),  # in a collection with a length: little-endian, (length, channels)
     Column("recording", BigInteger),  # owns chunks and annotations: the first key, NULL while that is `key`
+    Column("kept_from", BigInteger, nullable=False, server_default="0"),  # retention has dropped the samples before
     Index("lookalike_series_by_id", "collection", "id", postgresql_with={"deduplicate_items": "off"}),
 )
 

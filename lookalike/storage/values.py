@@ -73,7 +73,7 @@ def read_times(
     stored = iter(read_cuts(connection, settings, cuts))
     return [
         next(stored).item() if axes.timed else (axes.start or 0) + offset / axes.rate if axes.rate else None
-        for (*_, axes), offset in places
+        for axes, offset in ((header.axes, offset) for header, offset in places)
     ]
 
 

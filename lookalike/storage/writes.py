@@ -1,14 +1,17 @@
 """Deleting and changing series. Each takes a collection that the caller has locked."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+import orjson
 
+from lookalike.storage.bigints import Bigints
 from lookalike.storage.catalog import CollectionRow, remove_series
 from lookalike.storage.changes import log_change, next_batch
 from lookalike.storage.database import Connection, prepared
 from lookalike.storage.headers import Header
-from lookalike.storage.keys import Keys, first_key
+from lookalike.storage.keys import BATCH_BITS, Keys, first_key
 
 
 def remove_rows(connection: Connection, keys: Keys) -> Keys:
@@ -43,23 +46,34 @@ def update_metadata(
     return log_change(connection, locked, batch, len(keys), keys)
 
 
-def rewrite_header(
-    connection: Connection, locked: CollectionRow, header: Header, is_new: bool, metadata: str = "{}"
-) -> int:
-    """Store a series' new shape, and any more metadata, under a new key; return the collection's version."""
-    batch = next_batch(connection)
-    fields = header._asdict() | {"axes": header.axes.as_json().decode(), "new": first_key(batch), "in": locked.id}
-    fields["metadata"] = metadata
-    statement = """
-        UPDATE lookalike_series SET key = %(new)s, recording = %(recording)s, length = %(length)s,
-            item_bytes = %(item_bytes)s, axes = %(axes)s, metadata = metadata || %(metadata)s
-        WHERE key = %(key)s
+def rewrite_headers(connection: Connection, locked: CollectionRow, headers: Sequence[Header], batch: int) -> int:
+    """Store series' new shapes under the keys of a new batch; return the collection's version.
+
+    Their metadata is merged into what is stored. Those whose keys are of that batch already are new.
     """
-    if is_new:
-        statement = """
-            INSERT INTO lookalike_series (key, recording, collection, id, length, channels, item_bytes, axes, metadata)
-            VALUES (%(new)s, %(recording)s, %(in)s, %(id)s, %(length)s, %(channels)s, %(item_bytes)s,
-                    %(axes)s, %(metadata)s)
-        """
-    prepared(connection, statement, fields)
-    return log_change(connection, locked, batch, 1, np.array([] if is_new else [header.key], np.int64))
+    first = first_key(batch)
+    # An UPDATE would be a join, whose kept plan could outlive the small table that it suited.
+    statement = """
+        WITH gone AS (DELETE FROM lookalike_series WHERE key = ANY(%(died)b))
+        INSERT INTO lookalike_series
+            (key, recording, collection, id, length, channels, item_bytes, axes, metadata, data, kept_from)
+        SELECT %(first)s::bigint + place - 1, given.recording, %(in)s, texts ->> 0, given.length, given.channels,
+               given.item_bytes, texts -> 1, coalesce(old.metadata, '{}') || (texts -> 2), old.data, given.kept_from
+        FROM ROWS FROM (
+            unnest(%(key)b, %(recording)b, %(length)b, %(channels)b, %(item_bytes)b, %(kept_from)b),
+            jsonb_array_elements(%(texts)s::jsonb)
+        ) WITH ORDINALITY AS given (key, recording, length, channels, item_bytes, kept_from, texts, place)
+        LEFT JOIN LATERAL (SELECT metadata, data FROM lookalike_series WHERE key = given.key OFFSET 0) AS old ON true
+    """
+    columns = dict(zip(Header._fields, zip(*headers, strict=True), strict=True))
+    texts = zip(
+        columns.pop("id"),
+        [orjson.Fragment(axes.as_json()) for axes in columns.pop("axes")],
+        map(orjson.Fragment, columns.pop("metadata")),
+        strict=True,
+    )
+    fields: dict[str, Any] = {"first": first, "in": locked.id, "texts": orjson.dumps(list(texts)).decode()}
+    keys = np.array(columns["key"])
+    died = keys[keys >> BATCH_BITS != batch]
+    prepared(connection, statement, fields | {name: Bigints(each) for name, each in (columns | {"died": died}).items()})
+    return log_change(connection, locked, batch, len(headers), died)

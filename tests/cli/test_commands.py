@@ -170,3 +170,17 @@ def test_ingest_says_what_it_understood_and_search_reads_the_same_files(run, nam
     assert (match["offset"], match["distance"]) == (3, 0)
     assert run("export", name, tmp_path / "out.parquet", "--json")["series"] == 1
     assert run("export", name, "-", "--format", "csv").startswith("id,time,b,a")
+
+
+def test_batches_of_appends_and_retention(run, name, tmp_path):
+    run("collections", "create", name, "--keep-samples", 3)
+    (tmp_path / "batches").write_text('{"a": [1, 2], "b": [[1, 2]]}\n\n{"a": {"values": [2, 3, null], "offset": 1}}\n')
+    assert "2 batches" in run("series", "append-many", name, tmp_path / "batches", "--rate", 2)
+    assert run("series", "get", name, "a") == "2.0\n3.0\nnan\n"
+    (tmp_path / "batches").write_text('{"a": [5]}\n{"a": [6], "b": [7]}\n')
+    assert 'line 2: series "b"' in run("series", "append-many", name, tmp_path / "batches", status=1)
+    assert "latest 3 samples" in run("collections", "retain", name)
+    assert run("collections", "retain", name, "--keep-seconds", 0.5, "--json")["keep_seconds"] == 0.5
+    assert run("series", "get", name, "a") == "5.0\n"
+    assert "keeps all" in run("collections", "retain", name, "--keep-all")
+    run("collections", "drop", name)

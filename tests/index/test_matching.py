@@ -43,7 +43,7 @@ def reader(stored):
 
 
 def advance(shelf, stored, numbers, died=NO_KEYS, version=0):
-    rows = [(version * 1000 + n, n, *stored[n].shape, 0, 0, np.nan, np.nan, False) for n in numbers]
+    rows = [(version * 1000 + n, n, *stored[n].shape, 0, 0, np.nan, np.nan, False, 0) for n in numbers]
     return shelf.advanced(version, version, Arrivals(np.array(rows, RECORDING), (), 10, reader(stored)), died)
 
 

@@ -7,7 +7,7 @@ import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 from pydantic import BaseModel
 
-from lookalike.model.operations import FOLLOW_EVENTS, OPERATIONS, SERVICE
+from lookalike.model.operations import APPEND_STREAM, FOLLOW_EVENTS, OPERATIONS, SERVICE
 from lookalike.proto import lookalike_pb2
 from lookalike.proto.convert import SERVICE_DESCRIPTOR
 from lookalike.server.services.table import SERVICES
@@ -34,10 +34,10 @@ def assert_agree(model, descriptor):
 def test_the_table_the_rpcs_and_the_services_name_the_same_operations():
     assert SERVICE_DESCRIPTOR.full_name == SERVICE
     assert {operation.name for operation in OPERATIONS} == set(SERVICES)
-    assert set(SERVICE_DESCRIPTOR.methods_by_name) == {*SERVICES, FOLLOW_EVENTS.name}
+    assert set(SERVICE_DESCRIPTOR.methods_by_name) == {*SERVICES, APPEND_STREAM.name, FOLLOW_EVENTS.name}
 
 
-@pytest.mark.parametrize("operation", [*OPERATIONS, FOLLOW_EVENTS], ids=lambda operation: operation.name)
+@pytest.mark.parametrize("operation", [*OPERATIONS, APPEND_STREAM, FOLLOW_EVENTS], ids=lambda operation: operation.name)
 def test_messages_have_the_fields_of_the_model(operation):
     method = SERVICE_DESCRIPTOR.methods_by_name[operation.name]
     assert method.client_streaming == operation.streamed

@@ -191,7 +191,7 @@ def test_every_example_in_the_openapi_document_works(rest):
         described = document["paths"][operation.path][operation.method.lower()]
         (content,) = described.get("requestBody", {"content": {"": {}}})["content"].values()
         example = content.get("example")
-        grown = "Append" in operation.name or (example or {}).get("id") == "lead"
+        grown = "Append" in operation.name or "Retention" in operation.name or (example or {}).get("id") == "lead"
         path = operation.path.format(collection="grown" if grown else "shapes", job=job, monitor=monitor, name="ward-3")
         query = "?id=peak" if any(each["name"] == "id" for each in described["parameters"]) else ""
         reply = rest(f"{operation.method} {path}{query}", example)

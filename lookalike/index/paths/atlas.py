@@ -60,8 +60,10 @@ class Atlas:
 
     def _cover(self, recordings: NDArray[Any], read: Read) -> Covers:
         """A long path is read in pieces, each of which begins with the last sample of the one before."""
-        owner, number = members_of(np.maximum(ceiling(recordings["length"] - 1, _SAMPLES_A_READ), 1))
-        starts = number * _SAMPLES_A_READ
+        owner, number = members_of(
+            np.maximum(ceiling(recordings["length"] - recordings["kept_from"] - 1, _SAMPLES_A_READ), 1)
+        )
+        starts = recordings["kept_from"][owner] + number * _SAMPLES_A_READ
         stops = np.minimum(starts + _SAMPLES_A_READ + 1, recordings["length"][owner])
         firsts, spans, lows, highs = join_covers(
             [

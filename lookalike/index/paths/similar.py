@@ -24,7 +24,8 @@ def find_paths(shelf: Shelf, question: Question, read: Read, rank: Rank, *, atla
 
     def with_more(lines: Slots) -> Matches:
         numbers = np.arange(len(lines := np.append(best.lines, lines)))
-        runs = runs_on(numbers, numbers * 0, numbers * 0 + 1)
+        firsts = shelf.recordings["kept_from"][question.lines.slots[lines]]
+        runs = runs_on(numbers, firsts, firsts + 1)
         some = question._replace(lines=question.lines.take(lines), runs=runs, max_distance=radius())
         found = find_matches(shelf, some, read, rank)
         totals = {name: getattr(best, name) + getattr(found, name) for name in Matches._fields[3:]}

@@ -46,7 +46,7 @@ class Filter:
         self._shelf, self._lines, self._tasks, self._quota = shelf, lines, tasks, quota
         self._exclusions, self._lengths = lines.exclusions(tasks), lines.lengths(tasks)
         # Where the exclusion spans a whole line, its best window rules out the rest.
-        self._one_match = shelf.recordings["length"][lines.slots] - self._lengths <= self._exclusions
+        self._one_match = shelf.kept_lengths[lines.slots] - self._lengths <= self._exclusions
         self._line_radii = np.full(len(lines.slots), np.inf)
         self._group_radii = np.full(quota.groups, np.inf)
 

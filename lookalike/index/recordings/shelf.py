@@ -15,13 +15,14 @@ from numpy.typing import NDArray
 
 from lookalike.index.segment import Roster
 from lookalike.kernels.pages import BLOCK, PAGE, PAGE_SAMPLES, Pages, encode_pages, move_pages
-from lookalike.kernels.ragged import ceiling, join_records, members_of, starts_of
+from lookalike.kernels.ragged import ceiling, members_of, starts_of
 from lookalike.kernels.series import Floats
 from lookalike.kernels.tree import Slots
 from lookalike.model.gaps import is_jump
 
 # `recording` outlasts changes of `key`. `layout` numbers the channels' names. With `timed`, there is a timestamp
 # for each sample, `step` is the usual one, and `rate` an estimate. NaN stands for what is not known.
+# Offsets are the series' own, and its pages begin with the one that holds `kept_from`.
 RECORDING = np.dtype(
     [
         ("key", "i8"),
@@ -33,6 +34,7 @@ RECORDING = np.dtype(
         ("rate", "f8"),
         ("step", "f8"),
         ("timed", "?"),
+        ("kept_from", "i8"),
     ]
 )
 
@@ -74,13 +76,22 @@ class Shelf:
 
     @cached_property
     def pages_a_channel(self) -> Slots:
-        return ceiling(self.recordings["length"], PAGE_SAMPLES)
+        return _page_counts(self.recordings)
+
+    @cached_property
+    def dropped_pages(self) -> Slots:
+        return np.asarray(self.recordings["kept_from"] // PAGE_SAMPLES)
+
+    @cached_property
+    def kept_lengths(self) -> Slots:
+        return np.asarray(self.recordings["length"] - self.recordings["kept_from"])
 
     @cached_property
     def _first_pages(self) -> Slots:
-        return starts_of(self.pages_a_channel * self.recordings["channels"])
+        return starts_of(self.pages_a_channel * self.recordings["channels"]) - self.dropped_pages
 
     def first_page(self, slots: Any, channels: Any) -> Slots:
+        """Where in the table the page of offset 0 is, or would be had it not been dropped."""
         return np.asarray(self._first_pages[slots] + channels * self.pages_a_channel[slots])
 
     @property
@@ -91,32 +102,41 @@ class Shelf:
         """Only the latest shelf may be advanced. A recording that is born under a new key keeps its full pages."""
         born, layouts, max_gap, read = arrivals
         surviving = ~np.isin(self.recordings["key"], died)
-        kept_pages = surviving.repeat(self.pages_a_channel * self.recordings["channels"])
+        recordings = np.concatenate([self.recordings[surviving], born])
+        before, full = self._earlier(born)
+        before, full = np.append(np.flatnonzero(surviving), before), np.append(self.pages_a_channel[surviving], full)
 
-        owner, place = members_of(ceiling(born["length"], PAGE_SAMPLES) * born["channels"])
-        channel, number = np.divmod(place, ceiling(born["length"], PAGE_SAMPLES)[owner])
-        table = np.zeros(len(owner), PAGE)
-        table["size"] = np.minimum(PAGE_SAMPLES, born["length"][owner] - number * PAGE_SAMPLES)
-        fresh = np.ones(len(table), np.bool_)
-        if len(self.recordings):
-            order = self.recordings["recording"].argsort()
-            slots = order[np.searchsorted(self.recordings["recording"], born["recording"], sorter=order) % len(order)]
-            held = np.where(
-                self.recordings["recording"][slots] == born["recording"], self.recordings["length"][slots], 0
-            )
-            fresh = number * PAGE_SAMPLES + table["size"] > held[owner]
-            table[~fresh] = self.pages.table[(self.first_page(slots[owner], channel) + number)[~fresh]]
+        # Each channel is a run of pages from the old table, and then a run of fresh ones.
+        owner, channel = members_of(recordings["channels"])
+        counts, dropped = _page_counts(recordings)[owner], recordings["kept_from"][owner] // PAGE_SAMPLES
+        firsts, reused = starts_of(counts), full[owner]
+        if reused.any():
+            shifts = self.first_page(before[owner], channel) + dropped - firsts
+            table = self.pages.table.take(shifts.repeat(counts) + np.arange(counts.sum()), mode="clip")
+        else:
+            table = np.zeros(counts.sum(), PAGE)
+        line, place = members_of(counts - reused)
+        places, offsets = (firsts + reused)[line] + place, ((dropped + reused)[line] + place) * PAGE_SAMPLES
+        table["size"][places] = np.minimum(PAGE_SAMPLES, recordings["length"][owner[line]] - offsets)
 
-        whole = join_records([self.pages.table.compress(kept_pages), table], PAGE)
-        places = len(whole) - len(table) + np.flatnonzero(fresh)
-        pages, used = self._with_room(whole, places)
+        pages, used = self._with_room(table, places)
         for start in range(0, len(places), _PAGES_A_READ):
-            some = places[start : start + _PAGES_A_READ]
-            own = some - (len(whole) - len(table))
-            part = pages._replace(table=pages.table[some])
-            _encode(part, born[owner[own]], channel[own], number[own] * PAGE_SAMPLES, max_gap, read)
-            pages.table[some] = part.table
-        return type(self)(version, token, np.concatenate([self.recordings[surviving], born]), layouts, pages, used)
+            some = slice(start, start + _PAGES_A_READ)
+            part = pages._replace(table=pages.table[places[some]])
+            _encode(part, recordings[owner[line[some]]], channel[line[some]], offsets[some], max_gap, read)
+            pages.table[places[some]] = part.table
+        return type(self)(version, token, recordings, layouts, pages, used)
+
+    def _earlier(self, born: NDArray[Any]) -> tuple[Slots, Slots]:
+        """Of each: the slot that its recording has here, and how many of each channel's pages it can take over."""
+        if not len(self.recordings):
+            return np.zeros(len(born), np.int64), np.zeros(len(born), np.int64)
+        order = self.recordings["recording"].argsort()
+        slots = order[np.searchsorted(self.recordings["recording"], born["recording"], sorter=order) % len(order)]
+        usable = (self.recordings["recording"][slots] == born["recording"]) & ~_are_lone(born)
+        held = self.recordings["length"][slots] * usable
+        whole = np.where(held == born["length"], ceiling(held, PAGE_SAMPLES), held // PAGE_SAMPLES)
+        return slots, np.maximum(whole - born["kept_from"] // PAGE_SAMPLES, 0)
 
     def _with_room(self, table: NDArray[Any], fresh: Slots) -> tuple[Pages, int]:
         """Pages in which the fresh ones have a place, and how many codes are then in use."""
@@ -132,6 +152,15 @@ class Shelf:
         return moved, live
 
 
+def _page_counts(recordings: NDArray[Any]) -> Slots:
+    return np.asarray(ceiling(recordings["length"], PAGE_SAMPLES) - recordings["kept_from"] // PAGE_SAMPLES)
+
+
+def _are_lone(recordings: NDArray[Any]) -> NDArray[np.bool_]:
+    """With one sample kept. A search reads that one's flags as its own, so they must not tell of the one before."""
+    return np.asarray((recordings["kept_from"] > 0) & (recordings["kept_from"] == recordings["length"] - 1))
+
+
 def _allocate(samples: int, table: NDArray[Any]) -> Pages:
     return Pages(np.zeros(samples, np.int16), np.zeros(samples // BLOCK, np.float32), table)
 
@@ -139,7 +168,7 @@ def _allocate(samples: int, table: NDArray[Any]) -> Pages:
 def _encode(
     pages: Pages, recordings: NDArray[Any], channels: Slots, offsets: Slots, max_gap: float, read: Read
 ) -> None:
-    continued = offsets > 0
+    continued = offsets > recordings["kept_from"]
     starts, stops = offsets - continued, offsets + pages.table["size"]
     firsts = starts_of(stops - starts) + continued
     values = read(recordings, channels, starts, stops)
@@ -151,4 +180,8 @@ def _encode(
         jumped = is_jump(np.diff(times, prepend=times[0]), recordings["step"][timed].repeat(sizes), max_gap)
         jumped[starts_of(sizes)] = False
         jumps[timed.repeat(stops - starts)] = jumped
+    if (lone := _are_lone(recordings)).any():
+        sizes = stops - starts
+        values[lone.repeat(sizes)] = values[sizes.cumsum()[lone] - 1].repeat(sizes[lone])
+        jumps[lone.repeat(sizes)] = False
     encode_pages(values, jumps, firsts, continued, pages)

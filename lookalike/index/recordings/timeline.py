@@ -28,10 +28,10 @@ def samples_between(shelf: Shelf, slots: Slots, since: float, until: float, read
 
 def _timestamps_before(shelf: Shelf, slots: Slots, time: float, read: Read) -> Slots:
     """Pages know their first timestamps, so one page of each recording is read."""
-    counts = shelf.pages_a_channel[slots]
+    counts, dropped = shelf.pages_a_channel[slots], shelf.dropped_pages[slots]
     owner, number = members_of(counts)
-    earlier = shelf.pages.table["time"][shelf.first_page(slots, 0)[owner] + number] < time
-    starts = np.maximum(np.add.reduceat(earlier.astype(np.int64), starts_of(counts)) - 1, 0) * PAGE_SAMPLES
+    earlier = shelf.pages.table["time"][(shelf.first_page(slots, 0) + dropped)[owner] + number] < time
+    starts = (dropped + np.maximum(np.add.reduceat(earlier.astype(np.int64), starts_of(counts)) - 1, 0)) * PAGE_SAMPLES
     stops = np.minimum(starts + PAGE_SAMPLES, shelf.recordings["length"][slots])
     times = read(shelf.recordings[slots], None, starts, stops)
     return np.asarray(starts + np.add.reduceat((times < time).astype(np.int64), starts_of(stops - starts)))

@@ -9,12 +9,13 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from lookalike.model.errors import InvalidInputError, LookalikeError, UnavailableError
+from lookalike.model.errors import InvalidInputError, LookalikeError, OverloadedError, UnavailableError
 from lookalike.model.limits import MAX_IDLE_SECONDS, MAX_MESSAGE_BYTES
-from lookalike.model.operations import FOLLOW_EVENTS, OPERATIONS, SERVICE, Operation
+from lookalike.model.operations import APPEND_MANY, APPEND_STREAM, FOLLOW_EVENTS, OPERATIONS, SERVICE, Operation
 from lookalike.proto.convert import ERROR_TRAILER, codecs
 from lookalike.server.calls import Call
 from lookalike.server.dispatch import Dispatcher
+from lookalike.server.lanes import is_overflow
 from lookalike.server.live.readers import Reader
 from lookalike.server.tls import Tls
 
@@ -23,6 +24,8 @@ _OPTIONS = (
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
     # On by default, and would let a second server silently share the port.
     ("grpc.so_reuseport", 0),
+    # Finds an idle stream whose client has vanished, which would otherwise keep its thread for hours.
+    ("grpc.keepalive_time_ms", 300_000),
 )
 
 
@@ -36,6 +39,7 @@ def serve_grpc(dispatcher: Dispatcher, address: str, tls: Tls | None) -> Iterato
     server = grpc.server(dispatcher.lanes["read"], options=_OPTIONS)
     handlers = {operation.name: _handler(dispatcher, operation) for operation in OPERATIONS}
     handlers[FOLLOW_EVENTS.name] = _event_stream(dispatcher)
+    handlers[APPEND_STREAM.name] = _append_stream(dispatcher)
     server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, handlers)])
     server.add_registered_method_handlers(SERVICE, handlers)
     status = health.HealthServicer()
@@ -102,6 +106,27 @@ def _event_stream(dispatcher: Dispatcher) -> "grpc.RpcMethodHandler[Any, bytes]"
 
     handle.experimental_thread_pool = dispatcher.lanes["follow"]  # type: ignore[attr-defined]
     return grpc.unary_stream_rpc_method_handler(handle)
+
+
+def _append_stream(dispatcher: Dispatcher) -> "grpc.RpcMethodHandler[Any, bytes]":
+    """Each message is a call of its own, on a writer's thread. In between, the stream holds only its own thread."""
+    request_codec, result_codec = codecs(APPEND_STREAM.name)
+
+    def handle(received: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
+        call = _call_of(APPEND_STREAM, context)
+        try:
+            with dispatcher.admitting(call):
+                if is_overflow():
+                    raise OverloadedError("the server has too many streams of appends open; use AppendMany")
+            for message in received:
+                documents = (request_codec.decode(each, strict=True) for each in [message])
+                step = dispatcher.lanes[APPEND_MANY.lane].submit(dispatcher.step, call.for_step(APPEND_MANY), documents)
+                yield result_codec.encode(step.result(), False)
+        except LookalikeError as error:
+            _abort(context, call, error)
+
+    handle.experimental_thread_pool = dispatcher.lanes["feed"]  # type: ignore[attr-defined]
+    return grpc.stream_stream_rpc_method_handler(handle)
 
 
 def _call_of(operation: Operation[Any, Any], context: grpc.ServicerContext) -> Call:

@@ -14,6 +14,7 @@ from lookalike.model.errors import InvalidInputError
 from lookalike.model.findings import Stretch
 from lookalike.model.gaps import is_jump
 from lookalike.server.checks import no_such_series
+from lookalike.server.cuts import kept_part
 from lookalike.storage.annotations import annotations_over
 from lookalike.storage.catalog import CollectionRow
 from lookalike.storage.chunks import TIME_CHANNEL
@@ -78,7 +79,8 @@ class Source:
 
     def _time(self, position: int) -> float | None:
         if self.timestamps is not None:
-            return float(self.timestamps[position]) if position < self.length else None
+            known = self.cut.header.kept_from - self.cut.start <= position < self.length
+            return float(self.timestamps[position]) if known else None
         axes = self.cut.header.axes
         return (axes.start or 0) + (self.cut.start + position) / axes.rate if axes.rate else None
 
@@ -142,7 +144,7 @@ def whole_series(
     headers, settings = headers_of_keys(connection, members.keys), collection.settings
     wanted = channels or _names(settings, headers[0])
     return [
-        Source(collection, Cut(header, same_channels(settings, header, wanted, bool(channels)), 0, header.length))
+        Source(collection, kept_part(header, same_channels(settings, header, wanted, bool(channels))))
         for header in headers
     ]
 

@@ -70,8 +70,11 @@ class Follower:
         values = Cut(self.header, self.channels, self.position, stop)
         if not self.header.axes.timed:
             return [values]
+        assert self.monitor is not None
         # Early on, what counts as a jump depends on all the timestamps so far.
-        first = 0 if self.position < USUAL_STEP_SAMPLES else max(0, self.position - lookback(self.request))
+        first = (
+            0 if self.position < USUAL_STEP_SAMPLES else max(self.monitor.start, self.position - lookback(self.request))
+        )
         return [values, Cut(self.header, [TIME_CHANNEL], first, stop)]
 
     def feed(self, values: NDArray[Any], timestamps: NDArray[Any] | None = None) -> None:

@@ -18,6 +18,7 @@ from lookalike.storage import monitors
 from lookalike.storage.database import Connection, Database
 from lookalike.storage.events import add_events, trim_events
 from lookalike.storage.monitors import MonitorRow
+from lookalike.storage.retention import discard_replayed
 from lookalike.storage.values import read_cuts
 
 _POLL_SECONDS, _IDLE_POLL_SECONDS = 0.05, 1
@@ -93,6 +94,8 @@ class Followers:
                 if time.monotonic() > next_trim:
                     next_trim = time.monotonic() + _TRIM_SECONDS
                     with self._database.transaction() as connection:
+                        discard_replayed(connection)
+                    with self._database.transaction() as connection:
                         trim_events(connection)
             except UnavailableError:
                 seen = None
@@ -109,9 +112,9 @@ class Followers:
         quick, behind = [], False
         for row in rows:
             follower = self._by_id[row.id]
-            if row.is_replaced:
+            if row.header and row.is_replaced:
                 with self._database.transaction() as connection:
-                    monitors.start_afresh(connection, row)
+                    monitors.start_afresh(connection, row, row.header)
                 behind = True
                 self._wake.set()
             elif row.header and not row.error and follower.settled < row.header.length:
@@ -121,15 +124,17 @@ class Followers:
                 if samples <= _QUICK_SAMPLES and (follower.seconds_a_sample or 1) * samples <= _QUICK_SECONDS:
                     quick.append(follower)
                 else:
-                    self._slow.submit(self._advance_alone, follower)
+                    self._slow.submit(self._advance_alone, follower, row.header.length)
         if quick:
             self._advance(quick)
         return behind
 
-    def _advance_alone(self, follower: Follower) -> None:
+    def _advance_alone(self, follower: Follower, length: int) -> None:
+        """What has come since `length` waits for the next poll: chasing each append would slow the appends."""
         try:
             self._advance([follower])
-            self._wake.set()
+            if follower.position < length:
+                self._wake.set()
         except UnavailableError:
             pass
         except Exception:

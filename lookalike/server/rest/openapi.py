@@ -41,6 +41,8 @@ _EXAMPLES: dict[str, Any] = {
     "UpdateMetadata": {"ids": ["peak"], "metadata": {"checked": True}},
     "Append": {"id": "lead", "values": [0, 1, 3, 0, 0, 1, 2, 3], "rate": 360, "offset": 0},
     "AppendParts": {"id": "lead", "values": [3, 2, 1, 0] * 7, "offset": 8, "last": True},
+    "AppendMany": {"appends": [{"id": "lead", "values": [0, 1, 3, 0], "offset": 0}, {"id": "spare", "values": [2, 1]}]},
+    "SetRetention": {"keep_seconds": 86400},
     "Annotate": {"id": "peak", "annotations": [{"offset": 2, "label": "V"}]},
     "Reindex": {"representation": "haar"},
     "CheckIndex": {"full": True},

@@ -1,14 +1,28 @@
 """Creating, describing and dropping collections."""
 
+from typing import Any
+
 from lookalike.index.space import Recipe
 from lookalike.model.base import Empty, InCollection
-from lookalike.model.collections import CollectionInfo, CollectionList, CollectionSettings, CreateCollection, Reindex
+from lookalike.model.collections import (
+    CollectionInfo,
+    CollectionList,
+    CollectionSettings,
+    CreateCollection,
+    Reindex,
+    SetRetention,
+)
 from lookalike.model.documents import dump_json, quoted
 from lookalike.model.errors import AlreadyExistsError
 from lookalike.server.context import Context
 from lookalike.storage import catalog
-from lookalike.storage.changes import log_change
+from lookalike.storage.changes import log_change, next_batch
 from lookalike.storage.keys import NO_KEYS
+from lookalike.storage.reads import keys_in_collection
+from lookalike.storage.retention import discard_dropped, overgrown
+from lookalike.storage.writes import rewrite_headers
+
+_RETENTION = ("keep_samples", "keep_seconds")
 
 
 def create_collection(context: Context, request: CreateCollection) -> CollectionInfo:
@@ -29,22 +43,39 @@ def create_collection(context: Context, request: CreateCollection) -> Collection
 
 
 def _left_open(settings: CollectionSettings) -> list[str]:
-    """The tree's settings that are at their defaults. They accept whatever a collection has been switched to."""
+    """The changeable settings that are at their defaults. They accept whatever a collection has been switched to."""
     plain = CreateCollection(name=settings.name, length=settings.length, channels=settings.channels)
-    return [name for name in Recipe._fields if getattr(settings, name) == getattr(plain, name)]
+    return [name for name in (*Recipe._fields, *_RETENTION) if getattr(settings, name) == getattr(plain, name)]
 
 
 def reindex(context: Context, request: Reindex) -> CollectionInfo:
     given = request.model_dump(include=set(Recipe._fields), exclude_none=True)
     with context.database.transaction() as connection:
         locked = catalog.find_collection(connection, request.collection, lock=True)
-        checked = CreateCollection.parse(locked.settings.model_dump() | given)
-        settings = CollectionSettings(**checked.model_dump(exclude={"exist_ok"}))
-        if settings != locked.settings:
+        if (settings := _changed(locked.settings, given)) != locked.settings:
             catalog.store_settings(connection, locked, settings)
             log_change(connection, locked, None, 0, NO_KEYS)
     context.replicas.changed(request.collection)
     return get_collection(context, request)
+
+
+def set_retention(context: Context, request: SetRetention) -> CollectionInfo:
+    given = request.model_dump(include=set(_RETENTION))
+    with context.database.transaction() as connection:
+        locked = catalog.find_collection(connection, request.collection, lock=True)
+        if (settings := _changed(locked.settings, given)) != locked.settings:
+            catalog.store_settings(connection, locked, settings)
+            if headers := list(overgrown(connection, settings, keys_in_collection(connection, locked.id))):
+                rewrite_headers(connection, locked, headers, next_batch(connection))
+                discard_dropped(connection, locked.id, [header.id for header in headers])
+            else:
+                log_change(connection, locked, None, 0, NO_KEYS)
+    return get_collection(context, request)
+
+
+def _changed(settings: CollectionSettings, changes: dict[str, Any]) -> CollectionSettings:
+    checked = CreateCollection.parse(settings.model_dump() | changes)
+    return CollectionSettings(**checked.model_dump(exclude={"exist_ok"}))
 
 
 def list_collections(context: Context, request: Empty) -> CollectionList:

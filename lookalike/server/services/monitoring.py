@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import orjson
 
 from lookalike.mining import streams
@@ -47,7 +48,7 @@ def create_monitor(context: Context, request: CreateMonitor) -> MonitorInfo:
             raise InvalidInputError(f"collection {quoted(request.collection)} has a length, so its series cannot grow")
         if monitors.stamp(connection)[0] >= MAX_MONITORS:
             raise LimitExceededError(f"there are {MAX_MONITORS:,} monitors already, which is the limit")
-        place = (request.id, request.offset or 0, None, request.channels)
+        place = (request.id, request.offset, None, request.channels)
         cut, names = find_cut(connection, collection.id, collection.settings, *place)
         settled: dict[str, Any] = {"channels": names}
         if not isinstance(request, CreateSketch) and request.normalize is None:
@@ -68,7 +69,7 @@ def create_monitor(context: Context, request: CreateMonitor) -> MonitorInfo:
             recording=cut.header.recording,
             events_from=events_from,
             position=start,
-            needs_from=start - lookback(request),
+            needs_from=start,
         )
     context.followers.wake()
     return get_monitor(context, NamedMonitor(monitor=monitor))
@@ -167,8 +168,13 @@ def _live_profile(connection: Connection, follower: Follower, state: streams.Pro
     rows = monitors.monitor_rows(connection, [follower.id])
     if not rows or (header := rows[0].header) is None or header.recording != follower.recording:
         return None
+    # The profile holds its own samples. Those that retention has dropped have lost their timestamps and annotations.
     source = Source(follower.collection, Cut(header, follower.channels, state.start, state.position))
-    read_sources(connection, [source], annotated=True, with_values=False)
+    kept = Source(source.collection, source.cut._replace(start=min(max(state.start, header.kept_from), state.position)))
+    read_sources(connection, [kept], annotated=True, with_values=False)
+    source.annotations = kept.annotations if kept.length else []
+    if kept.timestamps is not None:
+        source.timestamps = np.append(np.full(source.length - kept.length, np.nan), kept.timestamps)
     window = vars(follower.request)["window"]
     pairs = [Pair(each.offset - state.start, each.neighbour - state.start, each.distance) for each in state.discords]
     return LiveProfile.model_validate(

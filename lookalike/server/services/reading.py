@@ -15,7 +15,7 @@ from lookalike.model.recordings import GetOverview, Overview
 from lookalike.model.samples import Annotation
 from lookalike.model.series import Count, CountSeries, GetSeries, ListSeries, Page, Series
 from lookalike.server.context import Context
-from lookalike.server.cuts import find_cut
+from lookalike.server.cuts import find_cut, kept_part
 from lookalike.server.replies import as_given
 from lookalike.storage import reads
 from lookalike.storage.annotations import annotations_over
@@ -45,7 +45,7 @@ def list_series(context: Context, request: ListSeries) -> Page:
         headers, more = reads.list_headers(
             connection, collection.id, request.filter, request.cursor or "", request.limit, _PAGE_BYTES
         )
-        cuts = [Cut(header, range(header.channels), 0, header.length) for header in headers]
+        cuts = [kept_part(header, range(header.channels)) for header in headers]
         if request.with_values:
             fitting = sum(total <= _PAGE_BYTES for total in accumulate(header.nbytes for header in headers)) or 1
             series, more = _with_values(connection, collection.settings, cuts[:fitting]), more or fitting < len(cuts)
@@ -105,7 +105,7 @@ def _one_a_bucket(marks: list[dict[str, Any]], offsets: NDArray[Any]) -> list[An
 
 def _named_cut(connection: Connection, request: GetSeries) -> tuple[CollectionSettings, Cut, list[str]]:
     collection = find_collection(connection, request.collection)
-    place = (request.id, request.offset, request.length, request.channels)
+    place = (request.id, request.offset, request.length, request.channels, isinstance(request, GetOverview))
     return collection.settings, *find_cut(connection, collection.id, collection.settings, *place)
 
 
@@ -122,6 +122,7 @@ def _describe(settings: CollectionSettings, cut: Cut) -> dict[str, Any]:
     return {
         "id": header.id,
         "length": header.length,
+        "kept_from": header.kept_from,
         "metadata": orjson.loads(header.metadata),
         "offset": cut.start,
         "channels": [names[channel] for channel in cut.channels],
@@ -133,7 +134,9 @@ def _describe(settings: CollectionSettings, cut: Cut) -> dict[str, Any]:
 
 def _with_values(connection: Connection, settings: CollectionSettings, cuts: Sequence[Cut]) -> list[Series]:
     _check_size(
-        sum(cut.header._replace(length=cut.stop - cut.start, channels=len(cut.channels)).nbytes for cut in cuts)
+        sum(
+            header._replace(kept_from=start, length=stop, channels=len(own)).nbytes for header, own, start, stop in cuts
+        )
     )
     timed = [cut._replace(channels=[TIME_CHANNEL]) for cut in cuts if cut.header.axes.timed]
     times = iter(read_cuts(connection, settings, timed))

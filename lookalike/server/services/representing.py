@@ -46,6 +46,7 @@ class _Series(NamedTuple):
     joined: NDArray[np.bool_]  # whether no gap parts each sample from the next
     settings: CollectionSettings | None
     channel: int  # the first one's number in the stored series
+    offset: int = 0
 
 
 def represent(context: Context, request: Represent) -> Represented:
@@ -70,8 +71,8 @@ def represent(context: Context, request: Represent) -> Represented:
     error, norm = (float(np.linalg.norm(each)) for each in (values - described.reconstruction, values))
     kept = max(0.0, 1 - (error / norm) ** 2) if norm else 1.0
     if described.positions is not None and name != "dft-best":
-        described = described._replace(positions=described.positions + request.offset)
-    facts = {"representation": name, "values": values, "error": error, "energy_kept": kept, "offset": request.offset}
+        described = described._replace(positions=described.positions + series.offset)
+    facts = {"representation": name, "values": values, "error": error, "energy_kept": kept, "offset": series.offset}
     return Represented.model_validate(facts | described._asdict())
 
 
@@ -105,7 +106,7 @@ def _sample(indexes: Indexes, request: Represent, series: _Series) -> Floats:
 
 
 def sax_words(context: Context, request: FindWords) -> Words:
-    values, joined, *_ = _read(context, request, gaps=True, most_channels=1)
+    values, joined, *_, start = _read(context, request, gaps=True, most_channels=1)
     window = request.window
     if window > len(values):
         raise InvalidInputError(f"window is {window}, but the series has only {len(values)} samples")
@@ -116,15 +117,14 @@ def sax_words(context: Context, request: FindWords) -> Words:
     offsets, words, windows = describing.sliding_words(
         values[:, 0], joined, window, dimensions, request.alphabet or DEFAULT_ALPHABET, not request.keep_repeats
     )
-    start = request.offset
     return Words(
         words=words, offsets=offsets + start, windows=windows, window=window, values=as_given(values), offset=start
     )
 
 
 def segments(context: Context, request: FindSegments) -> Segments:
-    values, joined, *_ = _read(context, request, gaps=True, most_channels=1)
-    lines, start = describing.bottom_up(values[:, 0].copy(), joined, request.max_error), request.offset
+    values, joined, *_, start = _read(context, request, gaps=True, most_channels=1)
+    lines = describing.bottom_up(values[:, 0].copy(), joined, request.max_error)
     lines = lines._replace(starts=lines.starts + start, stops=lines.stops + start)
     error = float(np.nansum((values[:, 0] - lines.reconstruction) ** 2) ** 0.5)
     return Segments(**lines._asdict(), values=as_given(values), error=error, offset=start)
@@ -156,7 +156,7 @@ def _read(context: Context, request: Source, gaps: bool, most_channels: int) -> 
             if gaps and cut.header.axes.timed and step:
                 (times,) = read_cuts(connection, settings, [cut._replace(channels=[TIME_CHANNEL])])
                 series.joined[is_jump(np.diff(times[:, 0]), step, settings.max_gap)] = False
-            return series
+            return series._replace(offset=cut.start)
 
     if request.collection is None and request.values is not None:
         return checked(request.values, "values", None, 0)

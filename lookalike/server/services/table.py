@@ -44,6 +44,8 @@ SERVICES: dict[str, Callable[[Context, Any], Document]] = {
     operations.SEARCH_MANY.name: searching.search_many,
     operations.APPEND.name: appending.append,
     operations.APPEND_PARTS.name: appending.append_parts,
+    operations.APPEND_MANY.name: appending.append_many,
+    operations.SET_RETENTION.name: collections.set_retention,
     operations.ANNOTATE.name: appending.annotate,
     operations.GET_OVERVIEW.name: reading.get_overview,
     operations.MATCH.name: matching.match,
