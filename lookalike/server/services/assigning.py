@@ -41,7 +41,9 @@ def assign(context: Context, request: Assign) -> Assigned:
             return dict(model), values, None
         channels = names["names"].tolist() if len(names["names"]) > 1 or "channels" in job.options else []
         choice = {"collection": job.collection, "ids": request.ids, "filter": request.filter, "channels": channels}
-        chosen = WholeSeries(connection, collection, ManySeries.parse({name: value for name, value in choice.items() if value != []}))
+        chosen = WholeSeries(
+            connection, collection, ManySeries.parse({name: value for name, value in choice.items() if value != []})
+        )
         check_assignable(chosen.extent.series, chosen.extent.values)
         chosen.read(connection)
         return dict(model), chosen.values, chosen
