@@ -7,6 +7,8 @@ export class ApiError extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
+    // Out of reach, overloaded, or starting.
+    this.mayPass = [0, 429, 503].includes(status);
   }
 }
 

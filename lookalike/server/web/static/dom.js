@@ -72,15 +72,16 @@ const FAILURES = {
   403: ["This key is not allowed to do that", "Ask for a key with wider access, and sign in with it."],
   404: ["That is not here", "It may have been deleted. Choose another from the list."],
   413: ["That is past a limit"],
+  429: ["The server is busy"],
   503: ["The server is not ready"],
 };
 
 export function errorState(error, retry) {
   if (error instanceof TypeError) reportError(error);
   const [title, advice] = FAILURES[error.status] ?? ["That did not work"];
-  const mayPass = retry && (error.status === 0 || error.status >= 500);
+  const mayPass = retry && (error.mayPass || error.status >= 500);
   return h("div.state.failure", { role: "alert" },
-    h("h3", title), h("p", error.message), advice && h("p", advice), mayPass && button("Try again", retry));
+    h("h3", title), h("p.sentence", error.message), advice && h("p", advice), mayPass && button("Try again", retry));
 }
 
 export const showErrorIn = (element) => (error, retry) => {

@@ -2,7 +2,7 @@
 
 import { address, go } from "./address.js";
 import { get, getStretch, send } from "./api.js";
-import { button, chip, emptyState, errorState, fill, h, showErrorIn, table, viewLink } from "./dom.js";
+import { button, emptyState, errorState, fill, h, showErrorIn, table, viewLink } from "./dom.js";
 import { counted, figure, place, time } from "./format.js";
 import { createMonitorForm } from "./monitor_form.js";
 import { onChange, pause } from "./tasks.js";
@@ -35,7 +35,7 @@ export function createLive({ collection, panel, signal: lifetime }) {
       try {
         await step();
       } catch (error) {
-        if (![0, 503].includes(error.status)) throw error;
+        if (!error.mayPass) throw error;
         fill(status, h("span.warning", "The server is out of reach; trying again"));
         await pause(RETRY_MS, signal);
       }
@@ -70,16 +70,15 @@ export function createLive({ collection, panel, signal: lifetime }) {
     viewer.setMarks([...maker.marks(), ...marks]);
     return events.map((event) => [
       viewLink("a", () => around(windowOf(event)), `${event.series} at ${place(event)}`),
-      h("span", { style: { color: `var(--${KINDS[event.kind].colour})` } }, KINDS[event.kind].name),
+      h("span", { style: { color: `var(--${KINDS[event.kind].colour})` } }, [KINDS[event.kind].name, ...event.channels].join(" · ")),
       figure(event.score),
-      event.channels.map((name) => chip(name)),
       h("span.muted", time(event.raised, 1)),
     ]);
   }
 
   const listening = onChange(lifetime, async (_, signal) => {
     const { cursor: latest } = await get("events", { only_new: true }, signal);
-    const list = table(["Where", "Event", "Score", "Channels", "Raised (UTC)"], []);
+    const list = table(["Where", "Event", "Score", "Raised (UTC)"], []);
     let cursor;
     events = [];
     fill(feed, emptyState("No events yet", "Start a monitor on the left. Samples that are appended to this series appear above as they come, and events here."));

@@ -26,6 +26,8 @@ const VIEWS = new Map([
 ]);
 
 let collections;
+// They are listed again whenever another is chosen.
+let listedFor = null;
 let firstId;
 let open;
 const [nextLoad, nextView] = [newest(), newest()];
@@ -34,7 +36,7 @@ const panel = new SeriesPanel({
   onopen: render,
   onselect: (stretch) => go({ view: address.view === "live" ? "live" : null, ...queryChanges({ id: panel.series.id, ...stretch }) }),
 });
-const sidebar = createSidebar({ onlisted: (id) => ((firstId = { collection: address.collection, id }), render()) });
+const sidebar = createSidebar({ onlisted: (first) => ((firstId = first), render()) });
 const upload = createUpload({ onstored: (collection, id) => ((collections = undefined), go(only({ collection, id }))) });
 const tabs = new Map([...VIEWS].map(([name, { title }]) => [name, viewLink("a", () => ({ view: name }), title)]));
 const stage = h("main", { tabindex: -1 });
@@ -55,6 +57,7 @@ function showAlone(element) {
 
 async function loadCollections() {
   const signal = nextLoad();
+  [collections, listedFor] = [undefined, address.collection];
   if (!frame.isConnected) fill(document.body, frame);
   showAlone(loadingState("Loading…"));
   try {
@@ -74,9 +77,10 @@ function signIn(refused) {
 
 function render() {
   if (!storedKey()) return signIn(false);
-  if (!collections) return loadCollections();
+  if (!collections || listedFor !== address.collection) return loadCollections();
   if (!address.collection && collections.length) {
     const usual = collections.find(({ length, count }) => !length && count) ?? collections[0];
+    listedFor = usual.name;
     return go({ collection: usual.name }, { replace: true });
   }
   const collection = collections.find(({ name }) => name === address.collection);
@@ -119,6 +123,8 @@ addEventListener("keydown", ({ key, target }) => {
   if (menu) (menu.open = false), menu.querySelector("summary").focus();
 });
 followAddress((key) => {
-  if (key) storeKey(key), (collections = undefined);
-  render();
+  const isAnother = key && key !== storedKey();
+  if (isAnother) storeKey(key);
+  if (isAnother && listedFor !== null) location.reload();
+  else render();
 });

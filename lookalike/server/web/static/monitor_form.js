@@ -73,7 +73,7 @@ export function createMonitorForm(collection, panel, signal) {
     distance.placeholder = query ? figure(usualDistance()) : "";
     begin.disabled = isWatch && !query;
     const shape = query ? `The shape has ${counted(query.length, "sample")}.` : "Drag across the series to mark the shape.";
-    fill(note, isWatch ? shape : `It follows ${panel.viewer.channels[0]}, and remembers ${HISTORY_WINDOWS} windows' worth.`);
+    fill(note, isWatch ? shape : `It follows ${panel.viewer.channels[0]}.`);
   }
 
   return {

@@ -45,7 +45,7 @@ export function createSidebar({ onlisted }) {
     const more = button("Show more", next, "quiet");
     list.append(...items, ...(page.cursor ? [more] : []));
     highlight();
-    if (!cursor && !filter) onlisted(page.series[0]?.id);
+    if (!cursor && !filter) onlisted({ collection: collection.name, id: page.series[0]?.id });
     return items;
   }
 

@@ -45,7 +45,7 @@ export function createAdvisor({ collection, signal }) {
       ["Series tried", count(advice.series)],
       ["Queries", count(advice.queries)],
     ]);
-    fill(body, summary, h("p", advice.reason), comparison(advice));
+    fill(body, summary, h("p.sentence", `${advice.reason}.`), comparison(advice));
   }, showErrorIn(body));
 
   const start = () => go({ advice: (numberIn("advice") ?? 0) + 1, sample: sample.value });

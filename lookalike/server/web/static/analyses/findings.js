@@ -68,8 +68,8 @@ export function describeFindings(kind, result, signal) {
       column.findings.length === 0 && h("p.muted", "None was found. Try another window.")));
   const marks = columns.flatMap(({ findings, letter, colour, marksAll, isBoundary }) =>
     findings.flatMap(({ places }, n) =>
-      places.slice(0, marksAll ? MARKED_PLACES : 1).map((each) => ({
-        ...each, colour, tag: `${letter}${n + 1}`, length: isBoundary ? 0 : each.length,
+      places.slice(0, marksAll ? MARKED_PLACES : 1).map((each, rank) => ({
+        ...each, colour, minor: rank > 1, tag: `${letter}${n + 1}`, length: isBoundary ? 0 : each.length,
         open: () => go(around(each, isBoundary ? REGIME_ROOM : undefined)),
       }))));
   return { sections, marks };

@@ -17,7 +17,7 @@ export async function follow(id, fields, signal, show) {
     try {
       reply = await get(ofJob(id, "result"), { ...fields, wait }, signal);
     } catch (error) {
-      if (!wait || ![0, 503].includes(error.status)) throw error;
+      if (!wait || !error.mayPass) throw error;
       await pause(RETRY_MS, signal);
       continue;
     }

@@ -88,8 +88,8 @@ export function createProfile({ collection, panel, signal: lifetime }) {
         const found = result ? describeFindings(reply.job.kind, result, signal) : { sections: [], marks: [] };
         fill(slots[n], found.sections);
         marks[n] = found.marks;
-        // The rarer kinds are tagged first.
-        viewer.setMarks(marks.toReversed().flat());
+        // Where tags compete for room, a motif's later occurrences give way.
+        viewer.setMarks(marks.flat().sort((a, b) => a.minor - b.minor));
       } catch (error) {
         fill(slots[n], errorState(error));
       }

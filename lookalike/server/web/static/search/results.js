@@ -8,7 +8,7 @@ const LABELS = 6;
 
 /** Spans such as rhythms come first, then points in their order. */
 export function labelChips(annotations = []) {
-  const spans = new Set(annotations.filter(({ length }) => length > 1).map(({ label }) => label));
+  const spans = new Set(annotations.filter(({ length }) => length > 1).map(({ label, metadata: { kind } }) => (typeof kind === "string" ? `${kind} ${label}` : label)));
   const points = annotations.filter(({ length }) => length <= 1).map(({ label }) => label);
   const sequence = points.slice(0, LABELS).join(" ") + (points.length > LABELS ? " …" : "");
   return [sequence && chip(sequence, "notable"), [...spans].slice(0, 2).map((label) => chip(label))].filter(Boolean);

@@ -19,16 +19,18 @@ export function paintView(pen, scene) {
   const width = pen.width - GUTTER;
   const x = (offset) => GUTTER + ((offset - from) / (to - from)) * width;
   const top = 4 + ROW * (labels.hasSpans + labels.hasPoints);
-  const bottom = pen.height - AXIS;
+  const floor = pen.height - AXIS;
+  // Tags of marks that cross every lane have a row of their own.
+  const bottom = floor - (marks.some(({ channel }) => !channel) ? ROW + 2 : 0);
   const laneHeight = ((bottom - top) * (curve ? 1 - CURVE_SHARE : 1)) / channels.length;
   const lanes = channels.map((name, n) => ({ name, top: top + n * laneHeight, height: laneHeight }));
 
   let right = -Infinity;
   for (const { offset, label } of ticksOf(scene.clock, from, to, width)) {
     const half = pen.measure(label) / 2;
-    pen.box(Math.round(x(offset)), top, 1, bottom - top + 4, "grid");
+    pen.box(Math.round(x(offset)), top, 1, floor - top + 4, "grid");
     if (x(offset) - half < right + 8 || x(offset) + half > pen.width) continue;
-    pen.text(label, x(offset), bottom + 13, "muted", "center");
+    pen.text(label, x(offset), floor + 13, "muted", "center");
     right = x(offset) + half;
   }
 
@@ -49,10 +51,10 @@ export function paintView(pen, scene) {
   }
 
   const tags = [];
-  pen.within(GUTTER, 0, width, bottom, () => {
+  pen.within(GUTTER, 0, width, floor, () => {
     paintAnnotations(pen, annotationsIn(parts, from, to), labels, x, top);
     for (const mark of marks.filter(({ offset, length }) => offset < to && offset + length >= from)) {
-      const lane = lanes.find(({ name }) => name === mark.channel) ?? { top, height: bottom - top };
+      const lane = lanes.find(({ name }) => name === mark.channel) ?? { top, height: floor - top };
       paintMark(pen, mark, lane, x, tags);
     }
     if (scene.pointer != null) pen.box(Math.round(x(scene.pointer)), top, 1, bottom - top, "muted", 0.6);
@@ -60,7 +62,7 @@ export function paintView(pen, scene) {
   return { lanes, tags };
 }
 
-function paintLane(pen, { top, height }, { columns, low, high }, colour, title) {
+function paintLane(pen, { top, height }, { columns, low, high, merging }, colour, title) {
   const width = pen.width - GUTTER;
   pen.box(GUTTER, Math.round(top + height), width, 1, "line");
   if (high >= low) {
@@ -75,7 +77,7 @@ function paintLane(pen, { top, height }, { columns, low, high }, colour, title) 
       const label = figure(value, clamp(Math.ceil(Math.log10(Math.abs(value) / step || 1)) + 1, 2, 7));
       pen.text(label.length > 7 ? label.replace(/,000,000$/, "M").replace(/,000$/, "k") : label, GUTTER - 7, y(value), "muted", "right");
     }
-    pen.within(GUTTER, top, width, height, () => pen.envelope(columns, y, colour, columns[1]?.[0] % 1 === 0.5 ? 1 : 1.3));
+    pen.within(GUTTER, top, width, height, () => pen.envelope(columns, y, colour, merging ? 0.8 : 1.3));
   }
   const text = title.slice(0, 3 * LONGEST_LABEL);
   pen.box(GUTTER + 2, top + 3, pen.measure(text, 600) + 10, 16, "panel", 0.85, 4);
@@ -109,11 +111,15 @@ function paintAnnotations(pen, annotations, labels, x, top) {
 
 function paintMark(pen, mark, { top, height }, x, tags) {
   const [left, right] = [x(mark.offset), x(mark.offset + mark.length)];
-  pen.box(left, top, Math.max(1, right - left), height, mark.colour, 0.13);
-  if (right - left > 4 || !mark.length) for (const edge of [left, right]) pen.box(Math.round(edge), top, 1, height, mark.colour, 0.8);
+  if (mark.minor && right - left < 8) return;
+  pen.box(left, top, Math.max(1, right - left), height, mark.colour, 0.11);
+  for (const edge of [left, right]) pen.box(Math.round(edge), top, 1, height, mark.colour, mark.minor ? 0.25 : 0.7);
   const width = pen.measure(mark.tag, 600) + 10;
   const tag = { mark, left: Math.min(Math.max(left, GUTTER), pen.width - width), top: top + height - 16, width, height: 16 };
-  if (tags.some((other) => other.top === tag.top && other.left < tag.left + width && tag.left < other.left + other.width)) return;
+  const isFree = (left) => !tags.some((other) => other.top === tag.top && other.left < left + width + 1 && left < other.left + other.width + 1);
+  // It flies on either side of its mark's edge.
+  tag.left = [tag.left, tag.left - width, tag.left - width - 4, tag.left + 4].find(isFree);
+  if (tag.left === undefined) return;
   tags.push(tag);
   pen.box(tag.left, tag.top, width, 16, mark.colour, 1, 3);
   pen.text(mark.tag, tag.left + 5, tag.top + 8.5, "panel", "left", 600);
@@ -134,7 +140,7 @@ export function paintMap(pen, { whole, length, from, to, marks, labels }) {
   const left = Math.min(x(from), pen.width - width);
   pen.box(left, 0, width, pen.height, "accent", 0.16);
   for (const edge of [left, left + width - 1]) pen.box(edge, 0, 1, pen.height, "accent");
-  for (const mark of marks) pen.box(x(mark.offset) - 1, pen.height - 9, Math.max(3, x(mark.length)), 9, mark.colour, 1, 1);
+  for (const mark of marks.filter(({ minor }) => !minor)) pen.box(x(mark.offset) - 1, pen.height - 9, Math.max(3, x(mark.length)), 9, mark.colour, 1, 1);
 }
 
 /** Which rows a series' annotations need, and which labels are ordinary. */

@@ -5,12 +5,11 @@ import { getStretch } from "../api.js";
 import { button, chip, fill, h, loadingState, showErrorIn } from "../dom.js";
 import { counted, describeMetadata, duration, rate } from "../format.js";
 import { onChange } from "../tasks.js";
-import { Viewer } from "./viewer.js";
+import { USUAL_SPAN, Viewer } from "./viewer.js";
 
 const USUAL_CHANNELS = 3;
 const MOST_CHANNELS = 12;
 const LONGEST_SHOWN_WHOLE = 20000;
-const OPENING_SPAN = 4000;
 const CHIPS = 4;
 
 /** The changes to the address that show a window, with room around it. */
@@ -75,7 +74,7 @@ export class SeriesPanel {
       this.#offerChannels(channels);
     }
     const [from, to] = [numberIn("from") ?? 0, numberIn("to")];
-    viewer.show(from, to ?? from + (series.length > LONGEST_SHOWN_WHOLE ? OPENING_SPAN : series.length));
+    viewer.show(from, to ?? from + (series.length > LONGEST_SHOWN_WHOLE ? USUAL_SPAN : series.length));
   }
 
   #describe() {

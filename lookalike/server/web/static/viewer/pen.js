@@ -67,7 +67,9 @@ export class Pen {
       if (run.some(([, low, high]) => low < high)) {
         for (const [x, low] of run.reverse()) context.lineTo(x, y(low));
         context.closePath();
+        context.globalAlpha = 0.6;
         context.fill();
+        context.globalAlpha = 1;
       }
       context.stroke();
     }

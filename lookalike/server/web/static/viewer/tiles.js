@@ -25,8 +25,8 @@ export class Tiles {
   #loading = new Map();
 
   constructor(collection, series, channels, { onload, onerror }) {
-    Object.assign(this, { collection, series, channels, onload, onerror, wholeWidth: 1 });
-    while (series.length / this.wholeWidth > WHOLE_BUCKETS) this.wholeWidth *= GROWTH;
+    Object.assign(this, { collection, channels, onload, onerror, wholeWidth: 1 });
+    this.grow(series);
   }
 
   get whole() {
@@ -57,6 +57,7 @@ export class Tiles {
   /** The series is longer. Tiles that lack its new end are shown until they are replaced. */
   grow(series) {
     this.series = series;
+    while (series.length / this.wholeWidth > WHOLE_BUCKETS) this.wholeWidth *= GROWTH;
   }
 
   close() {
@@ -99,7 +100,7 @@ export class Tiles {
   async #fetch({ key, width, start, stop }) {
     const controller = new AbortController();
     this.#loading.set(key, controller);
-    const points = Math.min(Math.max(1, Math.ceil((stop - start) / width)), GROWTH * WHOLE_BUCKETS);
+    const points = Math.max(1, Math.ceil((stop - start) / width));
     const stretch = { id: this.series.id, offset: start, length: stop - start, channels: this.channels };
     try {
       const fields = { ...stretch, points, packed: true, with_annotations: true };

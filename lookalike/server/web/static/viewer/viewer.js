@@ -8,6 +8,7 @@ import { describeLabels, GUTTER, paintMap, paintView } from "./paint.js";
 import { Pen } from "./pen.js";
 import { eachBucket, firstFrom, Tiles } from "./tiles.js";
 
+export const USUAL_SPAN = 4000;
 const NARROWEST_SPAN = 8;
 const LEAST_LANE_PIXELS = 56;
 const HELP = "Drag to select · scroll to zoom · Shift-drag to pan";
@@ -51,7 +52,7 @@ export class Viewer {
   open(collection, series, channels) {
     this.#tiles?.close();
     Object.assign(this, { series, channels, draft: null });
-    const retry = () => this.open(collection, series, channels);
+    const retry = () => this.open(collection, this.series, channels);
     this.#tiles = new Tiles(collection, series, channels, {
       onload: () => this.redraw(),
       onerror: (error) => fill(this.#failure, errorState(error, retry)),
@@ -61,12 +62,16 @@ export class Viewer {
     this.redraw();
   }
 
-  /** A view that shows the end keeps showing it. */
+  /** A view that shows the end keeps showing it, and one of a short series widens first. */
   grow(series) {
-    const [wasAtEnd, gain] = [this.to >= this.series.length, series.length - this.series.length];
+    const wasAtEnd = this.to >= this.series.length - 1;
+    const span = this.from === 0 ? Math.max(this.span, Math.min(USUAL_SPAN, series.length)) : this.span;
     this.series = series;
     this.#tiles.grow(series);
-    if (wasAtEnd) this.pan(gain);
+    if (wasAtEnd) {
+      this.show(series.length - span, series.length);
+      this.onmove();
+    }
     this.redraw();
   }
 
