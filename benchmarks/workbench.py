@@ -40,8 +40,8 @@ def run(setup: Setup) -> Iterator[tuple[str, ...]]:
         return
     with serving(setup.folder) as server, sync_playwright() as playwright:
         records = sorted(setup.mitdb.glob("*.hea"))
-        server.grpc.ingest("ecg", records[: max(2, round(len(records) * setup.scale))])
-        ecg = server.grpc.collection("ecg")
+        ecg = server.grpc.create_collection("ecg")
+        ecg.ingest(*records[: max(2, round(len(records) * setup.scale))])
         recordings = [ecg.get(name) for name in ecg.ids()]
         ecg.match(recordings[0].values[:256, 0])
         wait_for_trees(ecg)

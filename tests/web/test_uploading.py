@@ -22,7 +22,6 @@ def test_a_dropped_file_is_explained_before_it_is_stored(bench, ward, client, na
     dialog = bench.page.get_by_role("dialog")
     expect(dialog.get_by_role("alert")).to_contain_text("date")
     expect(bench.button("Store")).to_be_disabled()
-    dialog.get_by_text("How to read it", exact=True).click()
     bench.field("Date order").select_option("dmy")
     expect(dialog.locator("tbody tr")).to_contain_text(re.compile(f"{name}.*<i>flow</i>.*2026-02-01.*2026-05-04"))
     assert name not in [each.name for each in client.collections()]

@@ -22,7 +22,10 @@ const changed = (changes) =>
 export const link = (changes) => `#${new URLSearchParams(changed(changes))}`;
 
 /** The changes that forget everything but these fields. */
-export const only = (fields) => ({ ...Object.fromEntries(Object.keys(address).map((name) => [name, null])), ...fields });
+export const only = (fields) => ({
+  ...Object.fromEntries(Object.keys(address).map((name) => [name, null])),
+  ...fields,
+});
 
 function write() {
   clearTimeout(pending);

@@ -13,11 +13,13 @@ function build(element, classes, attributes, children) {
   return fill(element, children);
 }
 
-const maker = (create) => (selector, ...children) => {
-  const [tag, ...classes] = selector.split(".");
-  const attributes = children[0]?.constructor === Object ? children.shift() : {};
-  return build(create(tag), classes, attributes, children);
-};
+const maker =
+  (create) =>
+  (selector, ...children) => {
+    const [tag, ...classes] = selector.split(".");
+    const attributes = children[0]?.constructor === Object ? children.shift() : {};
+    return build(create(tag), classes, attributes, children);
+  };
 
 /** `h("p.note", {title: "…"}, "text", child)`. The attributes may be left out. */
 export const h = maker((tag) => document.createElement(tag));
@@ -29,13 +31,17 @@ export function fill(element, ...children) {
   return element;
 }
 
-export const button = (label, onclick, kind = "") => h(`button${kind && `.${kind}`}`, { type: "button", onclick }, label);
+export const button = (label, onclick, kind = "") =>
+  h(`button${kind && `.${kind}`}`, { type: "button", onclick }, label);
 
 export const field = (label, control) => h("label.field", h("span", label), control);
 
 /** `options` are pairs of a value and a label. */
 export function setOptions(select, options, value = select.value) {
-  fill(select, options.map(([own, label]) => h("option", { value: own, selected: own === value }, label)));
+  fill(
+    select,
+    options.map(([own, label]) => h("option", { value: own, selected: own === value }, label)),
+  );
   return select;
 }
 
@@ -60,7 +66,16 @@ export function viewLink(selector, changes, ...children) {
 }
 
 export const form = (selector, submit, ...children) =>
-  h(selector, { onsubmit: (event) => (event.preventDefault(), submit()) }, children);
+  h(
+    selector,
+    {
+      onsubmit: (event) => {
+        event.preventDefault();
+        submit();
+      },
+    },
+    children,
+  );
 
 export const emptyState = (title, advice, ...actions) =>
   h("div.state", h("h3", title), h("p", advice), actions.length > 0 && h("div.row", actions));
@@ -80,8 +95,14 @@ export function errorState(error, retry) {
   if (error instanceof TypeError) reportError(error);
   const [title, advice] = FAILURES[error.status] ?? ["That did not work"];
   const mayPass = retry && (error.mayPass || error.status >= 500);
-  return h("div.state.failure", { role: "alert" },
-    h("h3", title), h("p.sentence", error.message), advice && h("p", advice), mayPass && button("Try again", retry));
+  return h(
+    "div.state.failure",
+    { role: "alert" },
+    h("h3", title),
+    h("p.sentence", error.message),
+    advice && h("p", advice),
+    mayPass && button("Try again", retry),
+  );
 }
 
 export const showErrorIn = (element) => (error, retry) => {
@@ -92,13 +113,32 @@ export const showErrorIn = (element) => (error, retry) => {
 export const chip = (text, kind = "") => h(`span.chip${kind && `.${kind}`}`, { title: text }, text);
 
 export const table = (headings, rows) =>
-  h("table",
-    h("thead", h("tr", headings.map((heading) => h("th", { scope: "col" }, heading)))),
-    h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))));
+  h(
+    "table",
+    h(
+      "thead",
+      h(
+        "tr",
+        headings.map((heading) => h("th", { scope: "col" }, heading)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((cells) =>
+        h(
+          "tr",
+          cells.map((cell) => h("td", cell)),
+        ),
+      ),
+    ),
+  );
 
 /** Pairs of a name and a value. Those with no value are left out. */
 export const figures = (pairs) =>
-  h("dl.figures", pairs.filter(([, value]) => value != null).map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  h(
+    "dl.figures",
+    pairs.filter(([, value]) => value != null).map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 
 export const bar = (share) => h("span.bar", h("span", { style: { width: `${Math.max(1, 100 * share)}%` } }));
 

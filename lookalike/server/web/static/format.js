@@ -4,6 +4,7 @@ export const count = (number) => number.toLocaleString("en");
 export const counted = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
 export const percent = (share) => `${Math.floor(share * 100)}%`;
 export const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+export const readable = (value) => (Array.isArray(value) ? value.map(asText).join(", ") : asText(value));
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
 export function figure(value, digits = 3) {
@@ -20,13 +21,16 @@ export const isDate = (seconds) => Math.abs(seconds) >= 1e8 && Math.abs(seconds)
 export function time(seconds, step = 0.01) {
   const places = clamp(Math.ceil(-Math.log10(step) - 1e-9), 0, 9);
   if (Math.abs(seconds) >= 1e11) return figure(seconds, 9);
-  const [whole, fraction] = (isDate(seconds) ? seconds : Math.abs(seconds)).toFixed(places).split(".");
-  const tail = fraction ? `.${fraction}` : "";
+  const rounded = Number((isDate(seconds) ? seconds : Math.abs(seconds)).toFixed(places));
+  const whole = Math.floor(rounded);
+  const tail = (rounded - whole).toFixed(places).slice(1);
   if (isDate(seconds)) {
-    const text = new Date(seconds * 1000).toISOString().replace("T", " ");
-    const rounded = new Date(whole * 1000).toISOString().replace("T", " ");
-    if (seconds < 0 && places) return text.slice(0, 23);
-    return rounded.slice(0, step >= 86400 ? 10 : step >= 60 ? 16 : 19) + tail;
+    return (
+      new Date(whole * 1000)
+        .toISOString()
+        .replace("T", " ")
+        .slice(0, step >= 86400 ? 10 : step >= 60 ? 16 : 19) + tail
+    );
   }
   const two = (number) => String(Math.floor(number)).padStart(2, "0");
   const minutes = whole >= 3600 ? `${Math.floor(whole / 3600)}:${two((whole % 3600) / 60)}` : Math.floor(whole / 60);
@@ -37,7 +41,13 @@ export function time(seconds, step = 0.01) {
 export const distance = (value) => (value >= 1e-4 && value < 999 ? value.toPrecision(3) : figure(value));
 
 export function duration(seconds) {
-  const units = [[86400 * 365.25, "years"], [86400, "days"], [3600, "h"], [60, "min"], [0.5, "s", 1]];
+  const units = [
+    [86400 * 365.25, "years"],
+    [86400, "days"],
+    [3600, "h"],
+    [60, "min"],
+    [0.5, "s", 1],
+  ];
   const [least, name, size = least] = units.find(([unit]) => seconds >= 2 * unit) ?? [1e-3, "ms"];
   return `${figure(seconds / size)} ${name}`;
 }
@@ -56,4 +66,4 @@ export const isPlain = (value) => value !== null && (typeof value !== "object" |
 export const describeMetadata = (metadata) =>
   Object.entries(metadata)
     .sort(([, a], [, b]) => isPlain(b) - isPlain(a))
-    .map(([name, value]) => `${name} ${asText(value)}`);
+    .map(([name, value]) => `${name} ${readable(value)}`);

@@ -46,60 +46,104 @@ export function createLive({ collection, panel, signal: lifetime }) {
     const limit = options.max_distance ?? options.threshold;
     const stop = h("button.quiet", { type: "button", "aria-label": `Stop ${KINDS[kind].name}` }, "Stop");
     stop.onclick = () => send("DELETE", `monitors/${id}`).catch((failure) => item.append(errorState(failure)));
-    const item = h("li", h("strong", KINDS[kind].name), h("span.muted", error ?? (limit == null ? "" : `${kind === "watch" ? "within" : "beyond"} ${figure(limit)}`)), stop);
+    const item = h(
+      "li",
+      h("strong", KINDS[kind].name),
+      h("span.muted", error ?? (limit == null ? "" : `${kind === "watch" ? "within" : "beyond"} ${figure(limit)}`)),
+      stop,
+    );
     return item;
   }
 
-  const growing = onChange(lifetime, (id, signal) => {
-    let listed;
-    return forever(signal, async () => {
-      const [series, all] = await Promise.all([getStretch(collection.name, { id, length: 0 }, signal), get("monitors", { collection: collection.name }, signal)]);
-      if (panel.series?.id === id && series.length !== panel.series.length) panel.grow(series);
-      fill(status, h("span.pulse"), `Following ${counted(series.length, "sample")}`);
-      const own = all.monitors.filter((monitor) => monitor.series === id);
-      const now = own.map((monitor) => monitor.id + monitor.error).join();
-      if (now !== listed) fill(monitors, own.map(monitorItem));
-      listed = now;
-      await pause(REFRESH_MS, signal);
-    });
-  }, showErrorIn(monitors));
+  const growing = onChange(
+    lifetime,
+    (id, signal) => {
+      let listed;
+      return forever(signal, async () => {
+        const [series, all] = await Promise.all([
+          getStretch(collection.name, { id, length: 0 }, signal),
+          get("monitors", { collection: collection.name }, signal),
+        ]);
+        if (panel.series?.id === id && series.length !== panel.series.length) panel.grow(series);
+        fill(status, h("span.pulse"), `Following ${counted(series.length, "sample")}`);
+        const own = all.monitors.filter((monitor) => monitor.series === id);
+        const now = own.map((monitor) => monitor.id + monitor.error).join();
+        if (now !== listed) fill(monitors, own.map(monitorItem));
+        listed = now;
+        await pause(REFRESH_MS, signal);
+      });
+    },
+    showErrorIn(monitors),
+  );
 
   function showEvents() {
     const windowOf = (event) => ({ ...event, id: event.series });
-    const marks = events.map((event) => ({ ...windowOf(event), colour: KINDS[event.kind].colour, tag: figure(event.score), open: () => go(around(windowOf(event))) }));
+    const marks = events.map((event) => ({
+      ...windowOf(event),
+      colour: KINDS[event.kind].colour,
+      tag: figure(event.score),
+      open: () => go(around(windowOf(event))),
+    }));
     viewer.setMarks([...maker.marks(), ...marks]);
     return events.map((event) => [
-      viewLink("a", () => around(windowOf(event)), `${event.series} at ${place(event)}`),
-      h("span", { style: { color: `var(--${KINDS[event.kind].colour})` } }, [KINDS[event.kind].name, ...event.channels].join(" · ")),
+      viewLink("a.long", () => around(windowOf(event)), `${event.series} at ${place(event)}`),
+      h(
+        "span",
+        { style: { color: `var(--${KINDS[event.kind].colour})` } },
+        [KINDS[event.kind].name, ...event.channels].join(" · "),
+      ),
       figure(event.score),
       h("span.muted", time(event.raised, 1)),
     ]);
   }
 
-  const listening = onChange(lifetime, async (_, signal) => {
-    const { cursor: latest } = await get("events", { only_new: true }, signal);
-    const list = table(["Where", "Event", "Score", "Raised (UTC)"], []);
-    let cursor;
-    events = [];
-    fill(feed, emptyState("No events yet", "Start a monitor on the left. Samples that are appended to this series appear above as they come, and events here."));
-    await forever(signal, async () => {
-      const page = await get("events", { collection: collection.name, cursor, wait: WAIT_SECONDS }, signal);
-      cursor = page.more ? Math.max(page.cursor, latest - RECENT_EVENTS) : page.cursor;
-      if (!page.events.length) return;
-      events = [...page.events.reverse(), ...events].slice(0, SHOWN_EVENTS);
-      // Only new rows are added, so that the focus stays on an old one.
-      const rows = list.tBodies[0];
-      rows.prepend(...table([], showEvents().slice(0, page.events.length)).tBodies[0].rows);
-      while (rows.children.length > SHOWN_EVENTS) rows.lastChild.remove();
-      if (!list.isConnected) fill(feed, list);
-    });
-  }, showErrorIn(feed));
+  const listening = onChange(
+    lifetime,
+    async (_, signal) => {
+      const { cursor: latest } = await get("events", { only_new: true }, signal);
+      const list = table(["Where", "Event", "Score", "Raised (UTC)"], []);
+      let cursor;
+      events = [];
+      fill(
+        feed,
+        emptyState(
+          "No events yet",
+          "Start a monitor on the left. Samples that are appended to this series appear above as they come, and events here.",
+        ),
+      );
+      await forever(signal, async () => {
+        const page = await get("events", { collection: collection.name, cursor, wait: WAIT_SECONDS }, signal);
+        cursor = page.more ? Math.max(page.cursor, latest - RECENT_EVENTS) : page.cursor;
+        if (!page.events.length) return;
+        events = [...page.events.reverse(), ...events].slice(0, SHOWN_EVENTS);
+        // Only new rows are added, so that the focus stays on an old one.
+        const rows = list.tBodies[0];
+        rows.prepend(...table([], showEvents().slice(0, page.events.length)).tBodies[0].rows);
+        while (rows.children.length > SHOWN_EVENTS) rows.lastChild.remove();
+        if (!list.isConnected) fill(feed, list);
+      });
+    },
+    showErrorIn(feed),
+  );
 
   let followed;
   return {
-    element: h("div.split",
-      h("section.panel.controls", { "aria-label": "Monitors" }, h("header", h("h2", "Monitors")), monitors, maker.element),
-      h("section.panel", { "aria-label": "Events" }, h("header", h("h2", "Events"), status, button("Go to the latest", toEnd)), feed)),
+    element: h(
+      "div.split",
+      h(
+        "section.panel.controls",
+        { "aria-label": "Monitors" },
+        h("header", h("h2", "Monitors")),
+        monitors,
+        maker.element,
+      ),
+      h(
+        "section.panel",
+        { "aria-label": "Events" },
+        h("header", h("h2", "Events"), status, button("Go to the latest", toEnd)),
+        feed,
+      ),
+    ),
     update() {
       if (!followed && !address.to) toEnd();
       followed = true;

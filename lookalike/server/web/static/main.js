@@ -34,20 +34,48 @@ const [nextLoad, nextView] = [newest(), newest()];
 
 const panel = new SeriesPanel({
   onopen: render,
-  onselect: (stretch) => go({ view: address.view === "live" ? "live" : null, ...queryChanges({ id: panel.series.id, ...stretch }) }),
+  onselect: (stretch) =>
+    go({ view: address.view === "live" ? "live" : null, ...queryChanges({ id: panel.series.id, ...stretch }) }),
 });
-const sidebar = createSidebar({ onlisted: (first) => ((firstId = first), render()) });
-const upload = createUpload({ onstored: (collection, id) => ((collections = undefined), go(only({ collection, id }))) });
+const sidebar = createSidebar({
+  onlisted: (first) => {
+    firstId = first;
+    render();
+  },
+});
+const upload = createUpload({
+  onstored: (collection, id) => {
+    collections = undefined;
+    go(only({ collection, id }));
+  },
+});
 const tabs = new Map([...VIEWS].map(([name, { title }]) => [name, viewLink("a", () => ({ view: name }), title)]));
 const stage = h("main", { tabindex: -1 });
-const signOut = button("Sign out", () => (storeKey(null), location.reload()), "quiet");
-const frame = h("div.frame",
+const signOut = button(
+  "Sign out",
+  () => {
+    storeKey(null);
+    location.reload();
+  },
+  "quiet",
+);
+const frame = h(
+  "div.frame",
   button("Skip to the view", () => stage.focus(), "skip"),
-  h("aside", brand(), sidebar.element, button("Add files…", () => upload.choose())),
-  h("header", h("nav.tabs", { "aria-label": "Views" }, [...tabs.values()]),
-    h("div.row", h("a.quiet", { href: "docs" }, "API"), themeButton(), signOut)),
+  h(
+    "aside",
+    brand(),
+    sidebar.element,
+    button("Add files…", () => upload.choose()),
+  ),
+  h(
+    "header",
+    h("nav.tabs", { "aria-label": "Views" }, [...tabs.values()]),
+    h("div.row", h("a.quiet", { href: "docs" }, "API"), themeButton(), signOut),
+  ),
   stage,
-  upload.element);
+  upload.element,
+);
 
 function showAlone(element) {
   nextView();
@@ -93,13 +121,26 @@ function render() {
 
   const addFiles = button("Choose files…", () => upload.choose(), "primary");
   if (address.collection && !collection) {
-    return showAlone(emptyState(`There is no collection “${address.collection}”`, "It may have been dropped, or this key may not read it. Choose another on the left."));
+    return showAlone(
+      emptyState(
+        `There is no collection “${address.collection}”`,
+        "It may have been dropped, or this key may not read it. Choose another on the left.",
+      ),
+    );
   }
   if (!collection || (ofSeries && !address.id && firstId?.collection === collection.name && !firstId.id)) {
-    return showAlone(emptyState("Nothing is stored here yet", "Drop a recording on this page: CSV, Excel, EDF, WFDB and more. You will see what was understood before it is stored.", addFiles));
+    return showAlone(
+      emptyState(
+        "Nothing is stored here yet",
+        "Drop a recording on this page: CSV, Excel, EDF, WFDB and more. You will see what was understood before it is stored.",
+        addFiles,
+      ),
+    );
   }
   if (ofSeries && !address.id) {
-    return firstId?.collection === collection.name ? go({ id: firstId.id }, { replace: true }) : showAlone(loadingState("Loading…"));
+    return firstId?.collection === collection.name
+      ? go({ id: firstId.id }, { replace: true })
+      : showAlone(loadingState("Loading…"));
   }
   if (open?.name !== name || open.collection !== collection) {
     panel.viewer.setMarks([]);
@@ -114,13 +155,19 @@ function render() {
   if (!ofSeries || panel.series) open.update();
 }
 
-addEventListener("keyrefused", () => (storeKey(null), signIn(true)));
+addEventListener("keyrefused", () => {
+  storeKey(null);
+  signIn(true);
+});
 addEventListener("click", ({ target }) => {
-  for (const menu of document.querySelectorAll("details.menu[open]")) menu.open = menu.contains(target) && !target.closest("button");
+  for (const menu of document.querySelectorAll("details.menu[open]"))
+    menu.open = menu.contains(target) && !target.closest("button");
 });
 addEventListener("keydown", ({ key, target }) => {
   const menu = key === "Escape" && target.closest("details.menu[open]");
-  if (menu) (menu.open = false), menu.querySelector("summary").focus();
+  if (!menu) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
 });
 followAddress((key) => {
   const isAnother = key && key !== storedKey();

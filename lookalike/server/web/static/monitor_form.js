@@ -12,7 +12,10 @@ const LIKENESS = 0.95;
 const HISTORY_WINDOWS = 200;
 
 export function createMonitorForm(collection, panel, signal) {
-  const kind = choice({ onchange: update }, [["watch", "The marked shape recurs"], ["profile", "Something new happens"]]);
+  const kind = choice({ onchange: update }, [
+    ["watch", "The marked shape recurs"],
+    ["profile", "Something new happens"],
+  ]);
   const distance = numberInput({ step: "any" });
   const past = h("input", { type: "checkbox" });
   const window = numberInput({ min: 3, required: true, value: address.length });
@@ -72,7 +75,9 @@ export function createMonitorForm(collection, panel, signal) {
     forProfile.hidden = window.disabled = isWatch;
     distance.placeholder = query ? figure(usualDistance()) : "";
     begin.disabled = isWatch && !query;
-    const shape = query ? `The shape has ${counted(query.length, "sample")}.` : "Drag across the series to mark the shape.";
+    const shape = query
+      ? `The shape has ${counted(query.length, "sample")}.`
+      : "Drag across the series to mark the shape.";
     fill(note, isWatch ? shape : `It follows ${panel.viewer.channels[0]}.`);
   }
 

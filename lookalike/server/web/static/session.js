@@ -14,15 +14,27 @@ export function signInPage({ refused, onkey }) {
     storeKey(key.value.trim(), { lasting: lasting.checked });
     onkey();
   };
-  return h("main.sign-in", form("form.panel", submit,
-    brand(),
-    h("h1", "Where have I seen this shape before?"),
-    refused && h("p.warning", { role: "alert" }, "The server did not accept that key."),
-    field("API key", key),
-    h("label.check", lasting, "Remember it in this browser"),
-    h("button.primary", "Sign in"),
-    h("p.muted", "The server's own key is in ", h("code", "admin.key"), " in its data directory. ",
-      h("code", "lookalike demo"), " prints a link that signs you in.")));
+  return h(
+    "main.sign-in",
+    form(
+      "form.panel",
+      submit,
+      brand(),
+      h("h1", "Where have I seen this shape before?"),
+      refused && h("p.warning", { role: "alert" }, "The server did not accept that key."),
+      field("API key", key),
+      h("label.check", lasting, "Remember it in this browser"),
+      h("button.primary", "Sign in"),
+      h(
+        "p.muted",
+        "The server's own key is in ",
+        h("code", "admin.key"),
+        " in its data directory. ",
+        h("code", "lookalike demo"),
+        " prints a link that signs you in.",
+      ),
+    ),
+  );
 }
 
 export function themeButton() {
@@ -33,7 +45,14 @@ export function themeButton() {
     element.textContent = isDark() ? "Light theme" : "Dark theme";
     dispatchEvent(new Event("themechange"));
   };
-  const element = button("", () => (localStorage.setItem(STORED_THEME, isDark() ? "light" : "dark"), apply()), "quiet");
+  const element = button(
+    "",
+    () => {
+      localStorage.setItem(STORED_THEME, isDark() ? "light" : "dark");
+      apply();
+    },
+    "quiet",
+  );
   system.addEventListener("change", apply);
   apply();
   return element;

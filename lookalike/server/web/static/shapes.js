@@ -30,7 +30,10 @@ export function normalised(values) {
 export function detrended(values) {
   const middle = (values.length - 1) / 2;
   const sum = (term) => values.reduce((total, value, i) => total + term(value, i - middle), 0);
-  const [mean, slope] = [sum((value) => value) / values.length, sum((value, x) => value * x) / (sum((_, x) => x * x) || 1)];
+  const [mean, slope] = [
+    sum((value) => value) / values.length,
+    sum((value, x) => value * x) / (sum((_, x) => x * x) || 1),
+  ];
   return values.map((value, i) => value - mean - slope * (i - middle));
 }
 
@@ -80,5 +83,9 @@ export function plotShapes(traces, { label, prepare = normalised, path } = {}) {
     ];
   });
   const frame = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none" };
-  return svg("svg.shapes", { ...frame, ...(label ? { role: "img", "aria-label": label } : { "aria-hidden": true }) }, lanes);
+  return svg(
+    "svg.shapes",
+    { ...frame, ...(label ? { role: "img", "aria-label": label } : { "aria-hidden": true }) },
+    lanes,
+  );
 }

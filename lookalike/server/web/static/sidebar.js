@@ -19,7 +19,12 @@ function filterOf(text) {
 export function createSidebar({ onlisted }) {
   const picker = choice({ onchange: () => go(only({ collection: picker.value })) }, []);
   const about = h("p.muted");
-  const finder = h("input", { type: "search", placeholder: "Id, or label=V", "aria-label": "Find series", oninput: () => relist() });
+  const finder = h("input", {
+    type: "search",
+    placeholder: "Id, or label=V",
+    "aria-label": "Find series",
+    oninput: () => relist(),
+  });
   const list = h("nav.list", { "aria-label": "Series", onkeydown: step });
   let collection;
 
@@ -40,7 +45,10 @@ export function createSidebar({ onlisted }) {
     if (!cursor) fill(list, items.length === 0 && h("p.muted", filter ? "No series fits that." : "No series yet."));
     const next = () => {
       more.remove();
-      addPage(filter, page.cursor, signal).then(([first]) => first?.focus(), (error) => signal.aborted || list.append(errorState(error)));
+      addPage(filter, page.cursor, signal).then(
+        ([first]) => first?.focus(),
+        (error) => signal.aborted || list.append(errorState(error)),
+      );
     };
     const more = button("Show more", next, "quiet");
     list.append(...items, ...(page.cursor ? [more] : []));
@@ -49,8 +57,13 @@ export function createSidebar({ onlisted }) {
     return items;
   }
 
-  const listing = onChange(undefined, ({ text }, signal) => addPage(filterOf(text), undefined, signal), showErrorIn(list));
-  const relist = () => collection && listing({ name: collection.name, version: collection.version, text: finder.value });
+  const listing = onChange(
+    undefined,
+    ({ text }, signal) => addPage(filterOf(text), undefined, signal),
+    showErrorIn(list),
+  );
+  const relist = () =>
+    collection && listing({ name: collection.name, version: collection.version, text: finder.value });
 
   /** The list is one stop for Tab, and arrows move within it. */
   function highlight() {
@@ -63,19 +76,33 @@ export function createSidebar({ onlisted }) {
   }
 
   function step(event) {
-    const next = { ArrowDown: event.target.nextElementSibling, ArrowUp: event.target.previousElementSibling }[event.key];
-    if (next) event.preventDefault(), next.focus();
+    const next = { ArrowDown: event.target.nextElementSibling, ArrowUp: event.target.previousElementSibling }[
+      event.key
+    ];
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
   }
 
   return {
     element: h("div.browser", field("Collection", picker), about, finder, list),
     update(collections, chosen) {
-      if (chosen?.name !== collection?.name) (finder.value = ""), fill(list);
+      if (chosen?.name !== collection?.name) {
+        finder.value = "";
+        fill(list);
+      }
       collection = chosen;
       const options = collections.map(({ name }) => [name, name]);
-      setOptions(picker, chosen ? options : [["", options.length ? "Choose…" : "None yet"], ...options], chosen?.name ?? "");
+      setOptions(
+        picker,
+        chosen ? options : [["", options.length ? "Choose…" : "None yet"], ...options],
+        chosen?.name ?? "",
+      );
       const kind = chosen?.length ? ["series", "series"] : ["recording"];
-      fill(about, chosen && counted(chosen.count, ...kind) + (chosen.length ? ` of ${counted(chosen.length, "sample")}` : ""));
+      fill(
+        about,
+        chosen && counted(chosen.count, ...kind) + (chosen.length ? ` of ${counted(chosen.length, "sample")}` : ""),
+      );
       finder.hidden = !chosen;
       relist();
       highlight();

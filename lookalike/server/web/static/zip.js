@@ -13,7 +13,7 @@ const MOST_FILES = 0xffff;
 async function crcOf(file) {
   const reader = file.stream().getReader();
   let crc = -1;
-  for (let chunk; (chunk = (await reader.read()).value); ) {
+  for (let chunk; (chunk = (await reader.read()).value);) {
     for (let i = 0; i < chunk.length; i++) crc = CRC_TABLE[(crc ^ chunk[i]) & 255] ^ (crc >>> 8);
   }
   return ~crc;
@@ -32,12 +32,23 @@ export async function zipOf(entries) {
   let offset = 0;
   for (const [path, file] of entries) {
     const name = [...new TextEncoder().encode(path)];
-    const shared = [[VERSION, UTF8_NAMES, 0, 0, FIRST_DATE].map(short), [await crcOf(file), file.size, file.size].map(long), short(name.length), short(0)];
+    const shared = [
+      [VERSION, UTF8_NAMES, 0, 0, FIRST_DATE].map(short),
+      [await crcOf(file), file.size, file.size].map(long),
+      short(name.length),
+      short(0),
+    ];
     const header = record(long(0x04034b50), shared, name);
     directory.push(record(long(0x02014b50), short(VERSION), shared, [0, 0, 0].map(short), long(0), long(offset), name));
     parts.push(header, file);
     offset += header.length + file.size;
   }
-  const end = record(long(0x06054b50), [0, 0, entries.length, entries.length].map(short), long(new Blob(directory).size), long(offset), short(0));
+  const end = record(
+    long(0x06054b50),
+    [0, 0, entries.length, entries.length].map(short),
+    long(new Blob(directory).size),
+    long(offset),
+    short(0),
+  );
   return new Blob([...parts, ...directory, end]);
 }

@@ -46,11 +46,16 @@ export function createProgress() {
   return {
     element,
     show(job, words) {
-      if (shown?.id !== job.id || !element.firstChild) fill(element, text, meter, (cancel = cancelButton(() => job.id)));
+      if (shown?.id !== job.id || !element.firstChild)
+        fill(element, text, meter, (cancel = cancelButton(() => job.id)));
       shown = job;
       meter.value = job.progress;
       meter.hidden = cancel.hidden = Boolean(job.finished);
-      const stage = { queued: "waiting for its turn", running: percent(job.progress), cancelled: `cancelled at ${percent(job.progress)}` }[job.state];
+      const stage = {
+        queued: "waiting for its turn",
+        running: percent(job.progress),
+        cancelled: `cancelled at ${percent(job.progress)}`,
+      }[job.state];
       fill(text, stage ? `${words}: ${stage}` : words);
     },
     clear: () => fill(element),

@@ -21,7 +21,9 @@ function pythonLiteral(value) {
   if (typeof value === "boolean") return value ? "True" : "False";
   if (Array.isArray(value)) return `[${value.map(pythonLiteral).join(", ")}]`;
   if (typeof value !== "object" || JSON.isRawJSON?.(value)) return JSON.stringify(value);
-  return `{${Object.entries(value).map((pair) => pair.map(pythonLiteral).join(": ")).join(", ")}}`;
+  return `{${Object.entries(value)
+    .map((pair) => pair.map(pythonLiteral).join(": "))
+    .join(", ")}}`;
 }
 
 function pythonOf(collection, { route, body }) {
@@ -40,7 +42,9 @@ function pythonOf(collection, { route, body }) {
 function csvCell(value) {
   if (value == null) return "";
   if (typeof value === "number") return String(value);
-  return `"${asText(value).replace(/^(?=\s*[=+\-@]|[\t\r])/, "'").replaceAll('"', '""')}"`;
+  return `"${asText(value)
+    .replace(/^(?=\s*[=+\-@]|[\t\r])/, "'")
+    .replaceAll('"', '""')}"`;
 }
 
 function csvOf(matches) {
@@ -66,19 +70,38 @@ function download(name, text) {
 /** The text is shown too, since a page that is not on loopback or HTTPS has no clipboard. */
 function showCode(title, text) {
   const code = h("textarea", { readonly: true, rows: 12, "aria-label": title, spellcheck: "false" }, text);
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() },
-    h("h2", title), code, h("div.row.end", button("Close", () => dialog.close())));
+  const dialog = h(
+    "dialog",
+    { "aria-label": title, onclose: () => dialog.remove() },
+    h("h2", title),
+    code,
+    h(
+      "div.row.end",
+      button("Close", () => dialog.close()),
+    ),
+  );
   document.body.append(dialog);
   dialog.showModal();
   code.select();
-  navigator.clipboard?.writeText(text).then(() => toast("Copied", dialog), () => {});
+  navigator.clipboard?.writeText(text).then(
+    () => toast("Copied", dialog),
+    () => {},
+  );
 }
 
 export function exportMenu(collection, request, matches) {
   const plain = matches.map(({ values, path, shape, ...match }) => match);
-  return h("details.menu", h("summary", "Export"), h("div",
-    button("Download CSV", () => download("matches.csv", csvOf(plain))),
-    button("Download JSON", () => download("matches.json", JSON.stringify({ request: request.body, matches: plain }, null, 2))),
-    button("Copy as curl", () => showCode("The request, for curl", curlOf(collection, request))),
-    button("Copy as Python", () => showCode("The request, in Python", pythonOf(collection, request)))));
+  return h(
+    "details.menu",
+    h("summary", "Export"),
+    h(
+      "div",
+      button("Download CSV", () => download("matches.csv", csvOf(plain))),
+      button("Download JSON", () =>
+        download("matches.json", JSON.stringify({ request: request.body, matches: plain }, null, 2)),
+      ),
+      button("Copy as curl", () => showCode("The request, for curl", curlOf(collection, request))),
+      button("Copy as Python", () => showCode("The request, in Python", pythonOf(collection, request))),
+    ),
+  );
 }

@@ -14,7 +14,8 @@ const LONGEST_DRAWING = 1 << 16;
 export function queryOf(collection, series) {
   const { drawn, query: id, channel } = address;
   if (drawn) {
-    const length = numberIn("length") ?? collection.length ?? Math.min(USUAL_DRAWN_LENGTH, Math.ceil(series.length / 2));
+    const length =
+      numberIn("length") ?? collection.length ?? Math.min(USUAL_DRAWN_LENGTH, Math.ceil(series.length / 2));
     return { drawn, length: clamp(Math.round(length), 3, LONGEST_DRAWING), channel, rate: numberIn("rate") };
   }
   if (id && address.length) return { id, offset: numberIn("at") ?? 0, length: numberIn("length"), channel };
@@ -32,7 +33,8 @@ export function requestOf(collection, query, options) {
   const fitsWhole = query.length === collection.length && collection.normalize && collection.channels.length < 2;
   const isWhole = query.drawn ? fitsWhole : !query.length;
   const isElastic = options.metric === "dtw";
-  const drawing = query.drawn && resampled(decodeDrawing(query.drawn), query.length).map((value) => Math.round(value * 10) / 10);
+  const drawing =
+    query.drawn && resampled(decodeDrawing(query.drawn), query.length).map((value) => Math.round(value * 10) / 10);
   const inside = {
     offset: query.offset,
     length: drawing ? undefined : query.length,
@@ -51,5 +53,8 @@ export function requestOf(collection, query, options) {
     exclude_same: drawing ? undefined : options.others,
     query: drawing,
   };
-  return { route: isWhole ? "search" : "match", body: Object.fromEntries(Object.entries(body).filter(([, value]) => value !== undefined)) };
+  return {
+    route: isWhole ? "search" : "match",
+    body: Object.fromEntries(Object.entries(body).filter(([, value]) => value !== undefined)),
+  };
 }

@@ -16,7 +16,14 @@ import { funnel, matchCard } from "./results.js";
 const LONGEST_UNASKED = { euclidean: 20000, dtw: 3000 };
 
 /** The changes to the address that make a stored stretch the query. */
-export const queryChanges = ({ id, offset, length, channel }) => ({ query: id, at: offset, length, channel, drawn: null, rate: null });
+export const queryChanges = ({ id, offset, length, channel }) => ({
+  query: id,
+  at: offset,
+  length,
+  channel,
+  drawn: null,
+  rate: null,
+});
 
 export function createSearch({ collection, panel, signal: lifetime }) {
   const controls = createControls(collection, panel);
@@ -29,12 +36,26 @@ export function createSearch({ collection, panel, signal: lifetime }) {
     panel.viewer.setMarks(queryMark);
     results.removeAttribute("aria-busy");
     if (!query?.id) controls.showQuery(query, (source = undefined));
-    if (!query) return fill(results, emptyState("Mark a shape to find its lookalikes", "Drag across the series above, or draw a shape on the left. By keyboard, go to the series and press Enter."));
+    if (!query)
+      return fill(
+        results,
+        emptyState(
+          "Mark a shape to find its lookalikes",
+          "Drag across the series above, or draw a shape on the left. By keyboard, go to the series and press Enter.",
+        ),
+      );
     const request = requestOf(collection, query, options);
     if (query.length > LONGEST_UNASKED[request.body.metric ?? "euclidean"] && !confirmed) {
       const anyway = () => search(input, signal, true).catch((error) => signal.aborted || showErrorIn(results)(error));
-      return fill(results, emptyState(`That is ${counted(query.length, "sample")}`, "So long a query may be slow. Zoom in and mark a shorter stretch, or search for all of it.",
-        query.id && button("Zoom to it", () => go(around(query, 0.05)), "primary"), button("Search anyway", anyway)));
+      return fill(
+        results,
+        emptyState(
+          `That is ${counted(query.length, "sample")}`,
+          "So long a query may be slow. Zoom in and mark a shorter stretch, or search for all of it.",
+          query.id && button("Zoom to it", () => go(around(query, 0.05)), "primary"),
+          button("Search anyway", anyway),
+        ),
+      );
     }
 
     results.setAttribute("aria-busy", true);
@@ -43,8 +64,12 @@ export function createSearch({ collection, panel, signal: lifetime }) {
     const extras = { packed: true, with_values: true, with_path: request.body.metric === "dtw" };
     const [found] = await Promise.all([
       post(inCollection(collection.name, request.route), { ...request.body, ...extras }, signal),
-      query.id && getStretch(collection.name, { id: query.id, offset: query.offset, length: query.length, channels: query.channel }, signal)
-        .then((stretch) => {
+      query.id &&
+        getStretch(
+          collection.name,
+          { id: query.id, offset: query.offset, length: query.length, channels: query.channel },
+          signal,
+        ).then((stretch) => {
           source = stretch;
           controls.showQuery(query, source);
           controls.update(query, source);
@@ -62,17 +87,37 @@ export function createSearch({ collection, panel, signal: lifetime }) {
       prepare: query.drawn || collection.normalize ? (values) => normalised(level(values)) : level,
       changes: (match) => ({ query: query.id, ...(isWhole ? { id: match.id, from: null, to: null } : around(match)) }),
     };
-    const cards = h("ol.cards", matches.map((match, n) => matchCard(match, n + 1, style)));
-    const lacking = found.lacking_channels > 0 && ` · ${counted(found.lacking_channels, "series", "series")} without this channel left out`;
-    fill(results,
-      h("header", h("h2", { role: "status" }, counted(matches.length, "match", "matches")),
+    const cards = h(
+      "ol.cards",
+      matches.map((match, n) => matchCard(match, n + 1, style)),
+    );
+    const lacking =
+      found.lacking_channels > 0 &&
+      ` · ${counted(found.lacking_channels, "series", "series")} without this channel left out`;
+    fill(
+      results,
+      h(
+        "header",
+        h("h2", { role: "status" }, counted(matches.length, "match", "matches")),
         h("span.muted", `exact, in ${figure(milliseconds, 2)} ms`, lacking),
         h("span.legend", h("span.query", "query"), h("span.match", "match")),
-        exportMenu(collection.name, request, matches)),
-      matches.length ? cards : emptyState("Nothing fits", "Loosen the filter, look in everything, or mark a shorter stretch."),
-      funnel(found));
+        exportMenu(collection.name, request, matches),
+      ),
+      matches.length
+        ? cards
+        : emptyState(
+            "Nothing fits",
+            "Loosen the filter, look in everything, or try a shorter query: a window that holds a gap matches nothing.",
+          ),
+      funnel(found),
+    );
     results.setAttribute("aria-busy", false);
-    const marks = matches.map((match, n) => ({ ...match, colour: "accent", tag: String(n + 1), open: () => cards.children[n].firstChild.focus() }));
+    const marks = matches.map((match, n) => ({
+      ...match,
+      colour: "accent",
+      tag: String(n + 1),
+      open: () => cards.children[n].firstChild.focus(),
+    }));
     panel.viewer.setMarks([...queryMark, ...(isWhole ? [] : marks)]);
   }
 

@@ -57,7 +57,8 @@ export function createSketch(ondraw) {
   });
 
   element.addEventListener("keydown", (event) => {
-    const [along, up] = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key] ?? [];
+    const [along, up] =
+      { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key] ?? [];
     if (along === undefined || event.altKey) return;
     event.preventDefault();
     pen = clamp(pen + along * KEY_STEP.along, 0, POINTS - 1);

@@ -32,10 +32,26 @@ export function clockOf({ rate, start = 0 }, parts, from, to) {
   if (rate) return { timeAt: (offset) => start + offset / rate, offsetAt: (seconds) => (seconds - start) * rate };
   const [offsets, times] = [[], []];
   eachBucket(parts, from, to, (tile, bucket) => {
-    if (tile.times) offsets.push(tile.offsets[bucket]), times.push(tile.times[bucket]);
+    if (!tile.times) return;
+    offsets.push(tile.offsets[bucket]);
+    times.push(tile.times[bucket]);
   });
   if (times.length < 2 || times[0] === times.at(-1)) return undefined;
-  return { timeAt: (offset) => interpolate(offsets, times, offset), offsetAt: (seconds) => interpolate(times, offsets, seconds) };
+  return {
+    timeAt: (offset) => interpolate(offsets, times, offset),
+    offsetAt: (seconds) => interpolate(times, offsets, seconds),
+  };
+}
+
+function monthTicks(clock, first, last, least) {
+  const step = [1, 2, 3, 6].find((months) => months >= least) ?? 12 * roundStep(Math.max(1, least / 12));
+  const [start, end] = [first, last]
+    .map((seconds) => new Date(seconds * 1000))
+    .map((date) => 12 * date.getUTCFullYear() + date.getUTCMonth());
+  return multiples(step, start + 1, end).map((month) => {
+    const date = new Date(Date.UTC(Math.floor(month / 12), month % 12));
+    return { offset: clock.offsetAt(date / 1000), label: date.toISOString().slice(0, step < 12 ? 7 : 4) };
+  });
 }
 
 /** Each is `{offset, label}`. */
@@ -47,6 +63,7 @@ export function ticksOf(clock, from, to, pixels) {
   }
   const [first, last] = [clock.timeAt(from), clock.timeAt(to)];
   const step = timeStep((last - first) * share);
+  if (isDate(first) && step >= 20 * DAY) return monthTicks(clock, first, last, ((last - first) * share) / (30 * DAY));
   let day;
   return multiples(step, first, last).map((seconds) => {
     let label = time(seconds, step);

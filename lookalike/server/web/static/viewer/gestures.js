@@ -19,7 +19,14 @@ export function onDrag(element, begin) {
     element.setPointerCapture(down.pointerId);
     element.addEventListener("pointermove", move, { signal: drag.signal });
     for (const type of ["pointerup", "pointercancel"]) {
-      element.addEventListener(type, (event) => (drag.abort(), end?.(event)), { signal: drag.signal });
+      element.addEventListener(
+        type,
+        (event) => {
+          drag.abort();
+          end?.(event);
+        },
+        { signal: drag.signal },
+      );
     }
   });
 }
@@ -50,13 +57,19 @@ export function listenToPointer(viewer, canvas, map) {
   });
   canvas.addEventListener("pointermove", (event) => viewer.point(event));
   canvas.addEventListener("pointerleave", () => viewer.point(null));
-  canvas.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    const unit = event.deltaMode ? LINE_PIXELS : 1;
-    const sideways = event.shiftKey ? event.deltaX || event.deltaY : Math.abs(event.deltaX) > Math.abs(event.deltaY) && event.deltaX;
-    if (sideways) viewer.pan(viewer.offsetAt(sideways * unit) - viewer.offsetAt(0));
-    else viewer.zoom(2 ** ((event.deltaY * unit) / WHEEL_PIXELS_TO_DOUBLE), viewer.offsetAt(event.offsetX));
-  }, { passive: false });
+  canvas.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      const unit = event.deltaMode ? LINE_PIXELS : 1;
+      const sideways = event.shiftKey
+        ? event.deltaX || event.deltaY
+        : Math.abs(event.deltaX) > Math.abs(event.deltaY) && event.deltaX;
+      if (sideways) viewer.pan(viewer.offsetAt(sideways * unit) - viewer.offsetAt(0));
+      else viewer.zoom(2 ** ((event.deltaY * unit) / WHEEL_PIXELS_TO_DOUBLE), viewer.offsetAt(event.offsetX));
+    },
+    { passive: false },
+  );
 
   onDrag(map, (down) => {
     const at = (event) => (event.offsetX / map.clientWidth) * viewer.series.length;
@@ -96,7 +109,8 @@ function viewingKeys(viewer) {
     ArrowDown: further,
     "-": further,
     0: () => viewer.zoom(series.length),
-    Enter: () => viewer.setDraft({ offset: Math.round(viewer.from + (span - length) / 2), length, channel: viewer.channels[0] }),
+    Enter: () =>
+      viewer.setDraft({ offset: Math.round(viewer.from + (span - length) / 2), length, channel: viewer.channels[0] }),
   };
 }
 
@@ -116,7 +130,10 @@ function selectingKeys(viewer, { shiftKey }) {
     ArrowRight: along(1),
     ArrowUp: across(-1),
     ArrowDown: across(1),
-    Enter: () => (viewer.setDraft(null), viewer.onselect(draft)),
+    Enter: () => {
+      viewer.setDraft(null);
+      viewer.onselect(draft);
+    },
     Escape: () => viewer.setDraft(null),
   };
 }

@@ -3,7 +3,7 @@
 import { clamp, figure } from "../format.js";
 import { multiples, roundStep, ticksOf } from "./axis.js";
 import { Columns } from "./pen.js";
-import { annotationsIn, eachBucket, firstFrom } from "./tiles.js";
+import { annotationsIn, eachBucket, firstFrom, LINE_SAMPLES } from "./tiles.js";
 
 export const GUTTER = 52;
 const AXIS = 22;
@@ -34,7 +34,7 @@ export function paintView(pen, scene) {
     right = x(offset) + half;
   }
 
-  const merging = to - from >= 8 * width;
+  const merging = to - from >= LINE_SAMPLES * width;
   lanes.forEach((lane, n) => {
     const outline = new Columns(merging);
     eachBucket(parts, from, to, (tile, i) => outline.add(x(tile.offsets[i]), tile.minimum[n][i], tile.maximum[n][i]));
@@ -50,12 +50,19 @@ export function paintView(pen, scene) {
     paintLane(pen, lane, Object.assign(outline, { low: 0, high: curve.highest }), "curve", curve.name);
   }
 
+  if (!parts.length)
+    pen.text("Reading the series…", GUTTER + width / 2, lanes[0].top + laneHeight / 2, "muted", "center");
+
   const tags = [];
   pen.within(GUTTER, 0, width, floor, () => {
     paintAnnotations(pen, annotationsIn(parts, from, to), labels, x, top);
     for (const mark of marks.filter(({ offset, length }) => offset < to && offset + length >= from)) {
       const lane = lanes.find(({ name }) => name === mark.channel) ?? { top, height: floor - top };
       paintMark(pen, mark, lane, x, tags);
+    }
+    for (const tag of tags) {
+      pen.box(tag.left, tag.top, tag.width, tag.height, tag.mark.colour, 1, 3);
+      pen.text(tag.mark.tag, tag.left + 5, tag.top + 8.5, "panel", "left", 600);
     }
     if (scene.pointer != null) pen.box(Math.round(x(scene.pointer)), top, 1, bottom - top, "muted", 0.6);
   });
@@ -69,13 +76,23 @@ function paintLane(pen, { top, height }, { columns, low, high, merging }, colour
     const spread = Math.max(high - low, Math.abs(high) * 1e-12) || 1;
     // Round limits keep the scale still while the view moves a little.
     const fine = roundStep(spread / 25);
-    [low, high] = [Math.floor(low / fine - (low === high) * 10) * fine, Math.ceil(high / fine + (low === high) * 10) * fine];
+    [low, high] = [
+      Math.floor(low / fine - (low === high) * 10) * fine,
+      Math.ceil(high / fine + (low === high) * 10) * fine,
+    ];
     const y = (value) => top + 6 + ((high - value) / (high - low)) * (height - 12);
-    const step = roundStep((high - low) / clamp(height / 24, 1, 5));
+    let step = roundStep((high - low) / clamp(height / 24, 1, 5));
+    if (multiples(step, low, high).length < 2) step = roundStep(step / 2.6);
     for (const value of multiples(step, low, high)) {
       pen.box(GUTTER, Math.round(y(value)), width, 1, "grid");
       const label = figure(value, clamp(Math.ceil(Math.log10(Math.abs(value) / step || 1)) + 1, 2, 7));
-      pen.text(label.length > 7 ? label.replace(/,000,000$/, "M").replace(/,000$/, "k") : label, GUTTER - 7, y(value), "muted", "right");
+      pen.text(
+        label.length > 7 ? label.replace(/,000,000$/, "M").replace(/,000$/, "k") : label,
+        GUTTER - 7,
+        y(value),
+        "muted",
+        "right",
+      );
     }
     pen.within(GUTTER, top, width, height, () => pen.envelope(columns, y, colour, merging ? 0.8 : 1.3));
   }
@@ -90,9 +107,12 @@ function paintAnnotations(pen, annotations, labels, x, top) {
     const [left, right] = [Math.max(x(offset), GUTTER), Math.min(x(offset + length), pen.width)];
     const colour = label === labels.commonestSpan ? "muted" : "notable";
     pen.box(left, 3, Math.max(1, right - left - 1), ROW - 3, colour, 0.14, 3);
-    if (pen.measure(shortened(label), 600) + 10 < right - left) pen.text(shortened(label), left + 5, 11, colour, "left", 600);
+    if (pen.measure(shortened(label), 600) + 10 < right - left)
+      pen.text(shortened(label), left + 5, 11, colour, "left", 600);
   }
-  const points = annotations.filter(({ length }) => length <= 1).sort((a, b) => labels.rarity(b.label) - labels.rarity(a.label));
+  const points = annotations
+    .filter(({ length }) => length <= 1)
+    .sort((a, b) => labels.rarity(b.label) - labels.rarity(a.label));
   const taken = new Uint8Array(pen.width);
   const ticked = new Uint8Array(pen.width);
   const isCrowded = points.length > pen.width / 12;
@@ -115,32 +135,22 @@ function paintMark(pen, mark, { top, height }, x, tags) {
   pen.box(left, top, Math.max(1, right - left), height, mark.colour, 0.11);
   for (const edge of [left, right]) pen.box(Math.round(edge), top, 1, height, mark.colour, mark.minor ? 0.25 : 0.7);
   const width = pen.measure(mark.tag, 600) + 10;
-  const tag = { mark, left: Math.min(Math.max(left, GUTTER), pen.width - width), top: top + height - 16, width, height: 16 };
-  const isFree = (left) => !tags.some((other) => other.top === tag.top && other.left < left + width + 1 && left < other.left + other.width + 1);
-  // It flies on either side of its mark's edge.
-  tag.left = [tag.left, tag.left - width, tag.left - width - 4, tag.left + 4].find(isFree);
-  if (tag.left === undefined) return;
-  tags.push(tag);
-  pen.box(tag.left, tag.top, width, 16, mark.colour, 1, 3);
-  pen.text(mark.tag, tag.left + 5, tag.top + 8.5, "panel", "left", 600);
-}
-
-/** The whole series, with the stretch in view. */
-export function paintMap(pen, { whole, length, from, to, marks, labels }) {
-  const x = (offset) => (offset / length) * pen.width;
-  if (whole) {
-    const outline = new Columns(length > pen.width);
-    whole.offsets.forEach((offset, i) => outline.add(x(offset), whole.minimum[0][i], whole.maximum[0][i]));
-    const y = (value) => 6 + ((outline.high - value) / (outline.high - outline.low || 1)) * (pen.height - 9);
-    pen.envelope(outline.columns, y, "faint", 1);
-    const notable = whole.annotations.filter(({ length, label }) => length <= 1 && label !== labels.commonestPoint);
-    for (const at of new Set(notable.map(({ offset }) => Math.floor(x(offset))))) pen.box(at, 0, 1, 3, "notable", 0.7);
+  const tag = {
+    mark,
+    left: Math.min(Math.max(left, GUTTER), pen.width - width),
+    top: top + height - 16,
+    width,
+    height: 16,
+  };
+  const isFree = (left) =>
+    !tags.some(
+      (other) => other.top === tag.top && other.left < left + width + 1 && left < other.left + other.width + 1,
+    );
+  // It flies on either side of its mark's edge, or else one place higher.
+  for (let tries = mark.minor ? 1 : 2; tries > 0; tries--, tag.top -= ROW) {
+    const left = [tag.left, tag.left - width].find(isFree);
+    if (left !== undefined) return void tags.push({ ...tag, left });
   }
-  const width = Math.max(4, x(to - from));
-  const left = Math.min(x(from), pen.width - width);
-  pen.box(left, 0, width, pen.height, "accent", 0.16);
-  for (const edge of [left, left + width - 1]) pen.box(edge, 0, 1, pen.height, "accent");
-  for (const mark of marks.filter(({ minor }) => !minor)) pen.box(x(mark.offset) - 1, pen.height - 9, Math.max(3, x(mark.length)), 9, mark.colour, 1, 1);
 }
 
 /** Which rows a series' annotations need, and which labels are ordinary. */
@@ -150,7 +160,8 @@ export function describeLabels(annotations = []) {
     const totals = length > 1 ? spans : points;
     totals.set(label, (totals.get(label) ?? 0) + (length || 1));
   }
-  const commonest = (totals) => (totals.size > 1 || annotations.length > 100 ? [...totals].sort((a, b) => b[1] - a[1])[0]?.[0] : undefined);
+  const commonest = (totals) =>
+    totals.size > 1 || annotations.length > 100 ? [...totals].sort((a, b) => b[1] - a[1])[0]?.[0] : undefined;
   return {
     hasPoints: points.size > 0,
     hasSpans: spans.size > 0,

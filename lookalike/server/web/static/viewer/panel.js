@@ -16,7 +16,13 @@ const CHIPS = 4;
 export function around({ id, offset = 0, length = 0, channel }, room = 1.5) {
   const span = id === address.id && address.to - address.from;
   const margin = Math.round(span > 2 * length && span < 20 * length ? (span - length) / 2 : room * length);
-  return { id, from: Math.max(0, offset - margin), to: offset + length + margin, lanes: id === address.id ? address.lanes : null, lit: channel };
+  return {
+    id,
+    from: Math.max(0, offset - margin),
+    to: offset + length + margin,
+    lanes: id === address.id ? address.lanes : null,
+    lit: channel,
+  };
 }
 
 export class SeriesPanel {
@@ -31,24 +37,57 @@ export class SeriesPanel {
     const onmove = () => remember({ from: Math.round(viewer.from), to: Math.round(viewer.to) });
     const viewer = (this.viewer = new Viewer({ onmove, onselect }));
     const tool = (name, label) =>
-      h("label", h("input", { type: "radio", name: "tool", checked: name === viewer.tool, onchange: () => (viewer.tool = name) }), label);
-    const zoom = (text, label, factor) => h("button", { "aria-label": label, title: label, onclick: () => viewer.zoom(factor) }, text);
-    const tools = h("div.row",
+      h(
+        "label",
+        h("input", {
+          type: "radio",
+          name: "tool",
+          checked: name === viewer.tool,
+          onchange: () => (viewer.tool = name),
+        }),
+        label,
+      );
+    const zoom = (text, label, factor) =>
+      h("button", { "aria-label": label, title: label, onclick: () => viewer.zoom(factor) }, text);
+    const tools = h(
+      "div.row",
       this.#lanes,
-      h("div.segments", { role: "radiogroup", "aria-label": "What dragging does" }, tool("select", "Select"), tool("pan", "Pan")),
-      h("div.joined", zoom("−", "Zoom out", 2), zoom("+", "Zoom in", 0.5), button("All", () => viewer.zoom(2 ** 31))));
-    this.element = h("section.panel.series", { "aria-label": "Series" }, h("header", this.#heading, tools), viewer.element, this.#cover);
+      h(
+        "div.segments",
+        { role: "radiogroup", "aria-label": "What dragging does" },
+        tool("select", "Select"),
+        tool("pan", "Pan"),
+      ),
+      h(
+        "div.joined",
+        zoom("−", "Zoom out", 2),
+        zoom("+", "Zoom in", 0.5),
+        button("All", () => viewer.zoom(2 ** 31)),
+      ),
+    );
+    this.element = h(
+      "section.panel.series",
+      { "aria-label": "Series" },
+      h("header", this.#heading, tools),
+      viewer.element,
+      this.#cover,
+    );
 
-    this.#opened = onChange(undefined, async ({ collection, id }, signal) => {
-      this.series = undefined;
-      fill(this.#cover, loadingState("Opening the series…"));
-      this.series = await getStretch(collection, { id, length: 0 }, signal);
-      this.#chosen = undefined;
-      fill(this.#cover);
-      this.#describe();
-      this.#follow();
-      onopen();
-    }, showErrorIn(this.#cover));
+    this.#opened = onChange(
+      undefined,
+      async ({ collection, id }, signal) => {
+        this.series = undefined;
+        this.#lanes.open = false;
+        fill(this.#cover, loadingState("Opening the series…"));
+        this.series = await getStretch(collection, { id, length: 0 }, signal);
+        this.#chosen = undefined;
+        fill(this.#cover);
+        this.#describe();
+        this.#follow();
+        onopen();
+      },
+      showErrorIn(this.#cover),
+    );
   }
 
   update(collection) {
@@ -66,7 +105,9 @@ export class SeriesPanel {
   #follow() {
     const { series, viewer } = this;
     const asked = address.lanes?.split(".").map(Number) ?? [...Array(USUAL_CHANNELS).keys()];
-    const named = series.channels.filter((name, n) => asked.includes(n) || name === address.lit).slice(0, MOST_CHANNELS);
+    const named = series.channels
+      .filter((name, n) => asked.includes(n) || name === address.lit)
+      .slice(0, MOST_CHANNELS);
     const channels = named.length ? named : series.channels.slice(0, 1);
     if (JSON.stringify(channels) !== this.#chosen) {
       this.#chosen = JSON.stringify(channels);
@@ -80,22 +121,44 @@ export class SeriesPanel {
   #describe() {
     const { id, length, rate: hertz, metadata } = this.series;
     const facts = [counted(length, "sample"), hertz && rate(hertz), hertz && duration(length / hertz)].filter(Boolean);
+    const { units, ...others } = metadata;
     // Units are written on the lanes.
-    const fields = describeMetadata(metadata).filter((text) => !text.startsWith("units ["));
-    fill(this.#heading, h("h1", { title: id }, id), h("span.muted", facts.join(" · ")),
-      h("span.chips", { title: fields.join("\n") }, fields.slice(0, CHIPS).map((text) => chip(text))));
+    const fields = describeMetadata(Array.isArray(units) ? others : metadata);
+    fill(
+      this.#heading,
+      h("h1", { title: id }, id),
+      h("span.muted", facts.join(" · ")),
+      h(
+        "span.chips",
+        { title: fields.join("\n") },
+        fields.slice(0, CHIPS).map((text) => chip(text)),
+      ),
+    );
   }
 
   #offerChannels(shown) {
     const { channels } = this.series;
     const focused = [...this.#lanes.querySelectorAll("input")].indexOf(document.activeElement);
-    const onchange = () => go({ lanes: boxes.flatMap((box, n) => (box.checked ? n : [])).join("."), lit: null }, { replace: true });
+    const onchange = () =>
+      go({ lanes: boxes.flatMap((box, n) => (box.checked ? n : [])).join("."), lit: null }, { replace: true });
     const boxes = channels.map((name) => {
       const checked = shown.includes(name);
-      return h("input", { type: "checkbox", checked, disabled: shown.length === (checked ? 1 : MOST_CHANNELS), onchange });
+      return h("input", {
+        type: "checkbox",
+        checked,
+        disabled: shown.length === (checked ? 1 : MOST_CHANNELS),
+        onchange,
+      });
     });
     this.#lanes.hidden = channels.length < 2;
-    fill(this.#lanes, h("summary", `Channels ${shown.length}/${channels.length}`), h("div", boxes.map((box, n) => h("label", box, channels[n]))));
+    fill(
+      this.#lanes,
+      h("summary", `Channels ${shown.length}/${channels.length}`),
+      h(
+        "div",
+        boxes.map((box, n) => h("label", box, channels[n])),
+      ),
+    );
     boxes[focused]?.focus();
   }
 }

@@ -1,8 +1,10 @@
 // Drawing on a canvas, in CSS pixels and in the style sheet's colours.
 
-export class Pen {
-  #colours = new Map();
+// Looking a colour up makes the browser work out the page's styles.
+const colours = new Map();
+addEventListener("themechange", () => colours.clear());
 
+export class Pen {
   /** It clears the canvas. */
   constructor(canvas) {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
@@ -17,11 +19,11 @@ export class Pen {
 
   /** A custom property is resolved to light or dark only where it is used as a colour. */
   colour(name) {
-    if (!this.#colours.has(name)) {
+    if (!colours.has(name)) {
       this.canvas.style.color = `var(--${name})`;
-      this.#colours.set(name, getComputedStyle(this.canvas).color);
+      colours.set(name, getComputedStyle(this.canvas).color);
     }
-    return this.#colours.get(name);
+    return colours.get(name);
   }
 
   box(x, y, width, height, colour, alpha = 1, radius = 0) {
@@ -41,7 +43,11 @@ export class Pen {
   }
 
   text(text, x, y, colour, align = "left", weight = 400) {
-    Object.assign(this.context, { fillStyle: this.colour(colour), textAlign: align, font: `${weight} 11px ${this.family}` });
+    Object.assign(this.context, {
+      fillStyle: this.colour(colour),
+      textAlign: align,
+      font: `${weight} 11px ${this.family}`,
+    });
     this.context.fillText(text, x, y);
   }
 

@@ -8,6 +8,8 @@ const WHOLE_BUCKETS = 16384;
 // Each level's buckets are this many times as wide as those of the one below.
 const GROWTH = 4;
 const KEPT_TILES = 200;
+// With fewer samples than this to a pixel, they are drawn as a line.
+export const LINE_SAMPLES = 8;
 
 /** The first position whose value is at least `value`, in a sorted array. */
 export function firstFrom(sorted, value) {
@@ -39,7 +41,7 @@ export class Tiles {
    */
   cover(from, to, samplesPerPixel) {
     let width = 1;
-    while (2 * width * GROWTH <= samplesPerPixel && width < this.wholeWidth) width *= GROWTH;
+    while (Math.max(LINE_SAMPLES, width * GROWTH) <= samplesPerPixel && width < this.wholeWidth) width *= GROWTH;
     const wanted = [];
     for (let at = Math.max(0, Math.floor(from)); at < Math.min(to, this.series.length); at = wanted.at(-1).stop) {
       wanted.push(this.#place(width, at));
@@ -87,7 +89,7 @@ export class Tiles {
     for (const place of places) {
       const tile = this.#kept.get(place.key);
       // The map's order is that of use.
-      if (tile) this.#kept.delete(place.key), this.#kept.set(place.key, tile);
+      if (this.#kept.delete(place.key)) this.#kept.set(place.key, tile);
       if (!this.#loading.has(place.key) && !this.#isFresh(tile, place)) this.#fetch(place);
     }
   }
@@ -107,7 +109,15 @@ export class Tiles {
       const reply = await get(inCollection(this.collection, "series/overview"), fields, controller.signal);
       const [minimum, maximum] = [reply.minimum, reply.maximum].map(unpackChannels);
       const { offsets, annotations } = reply;
-      this.#kept.set(key, { width, stop, offsets, annotations, minimum, maximum, times: reply.times && unpack(reply.times) });
+      this.#kept.set(key, {
+        width,
+        stop,
+        offsets,
+        annotations,
+        minimum,
+        maximum,
+        times: reply.times && unpack(reply.times),
+      });
     } catch (error) {
       // It stays among those that are loading, so that a failure is not repeated at every frame.
       if (!isAbort(error)) this.onerror(error);
@@ -130,5 +140,8 @@ export function eachBucket(parts, from, to, visit) {
 
 export function annotationsIn(parts, from, to) {
   return parts.flatMap(({ tile, start, stop }, n) =>
-    tile.annotations.filter(({ offset, length }) => (n === 0 || offset >= start) && offset < Math.min(stop, to) && offset + length >= from));
+    tile.annotations.filter(
+      ({ offset, length }) => (n === 0 || offset >= start) && offset < Math.min(stop, to) && offset + length >= from,
+    ),
+  );
 }

@@ -4,7 +4,8 @@ import { errorState, fill, h } from "../dom.js";
 import { clamp, count, counted, duration, figure, time } from "../format.js";
 import { clockOf } from "./axis.js";
 import { KEYS_HELP, listenToKeys, listenToPointer } from "./gestures.js";
-import { describeLabels, GUTTER, paintMap, paintView } from "./paint.js";
+import { Overview } from "./overview.js";
+import { describeLabels, GUTTER, paintView } from "./paint.js";
 import { Pen } from "./pen.js";
 import { eachBucket, firstFrom, Tiles } from "./tiles.js";
 
@@ -27,17 +28,24 @@ export class Viewer {
   #frame;
 
   #canvas = h("canvas.trace", { tabindex: 0, role: "application", "aria-label": `The series. ${KEYS_HELP}` });
-  #map = h("canvas.map", { "aria-hidden": true });
+  #overview = new Overview();
   #readout = h("span.readout");
   #help = h("span.help", HELP);
   #spoken = h("span.unseen", { role: "status" });
   #failure = h("div.cover");
-  element = h("div.viewer", this.#canvas, this.#map, h("div.caption", this.#readout, this.#help), this.#spoken, this.#failure);
+  element = h(
+    "div.viewer",
+    this.#canvas,
+    this.#overview.element,
+    h("div.caption", this.#readout, this.#help),
+    this.#spoken,
+    this.#failure,
+  );
 
   /** `onmove()` follows each pan or zoom, and `onselect({offset, length, channel})` each selection. */
   constructor({ onmove, onselect }) {
     Object.assign(this, { onmove, onselect });
-    listenToPointer(this, this.#canvas, this.#map);
+    listenToPointer(this, this.#canvas, this.#overview.element);
     listenToKeys(this, this.#canvas);
     this.#canvas.addEventListener("focus", () => this.#canvas.matches(":focus-visible") && this.announce());
     this.#canvas.addEventListener("blur", () => fill(this.#help, HELP));
@@ -121,12 +129,17 @@ export class Viewer {
 
   markAt({ offsetX: x, offsetY: y }) {
     const at = this.offsetAt(x);
-    const tag = this.#drawn.tags.find(({ left, top, width, height }) => x >= left && x < left + width && y >= top && y < top + height);
-    return tag?.mark ?? this.#ownMarks().find(({ offset, length, open }) => open && at >= offset && at < offset + length);
+    const tag = this.#drawn.tags.find(
+      ({ left, top, width, height }) => x >= left && x < left + width && y >= top && y < top + height,
+    );
+    return (
+      tag?.mark ?? this.#ownMarks().find(({ offset, length, open }) => open && at >= offset && at < offset + length)
+    );
   }
 
   point(event) {
-    this.#pointer = event?.offsetX >= GUTTER ? Math.min(Math.round(this.offsetAt(event.offsetX)), this.series.length - 1) : null;
+    this.#pointer =
+      event?.offsetX >= GUTTER ? Math.min(Math.round(this.offsetAt(event.offsetX)), this.series.length - 1) : null;
     const pans = event && (this.tool === "pan" || event.shiftKey || this.channelAt(event.offsetY) === undefined);
     this.#canvas.style.cursor = event && this.markAt(event)?.open ? "pointer" : pans ? "grab" : "";
     this.#schedule();
@@ -165,9 +178,20 @@ export class Viewer {
     const marks = [...(draft ? [draft] : []), ...this.#ownMarks()];
     const curve = this.#curve?.id === series.id ? this.#curve : null;
     const titles = channels.map((name) => titleOf(series, name));
-    const scene = { from, to, parts, channels, titles, clock, marks, curve, labels: this.#labels, pointer: this.#pointer };
+    const scene = {
+      from,
+      to,
+      parts,
+      channels,
+      titles,
+      clock,
+      marks,
+      curve,
+      labels: this.#labels,
+      pointer: this.#pointer,
+    };
     this.#drawn = paintView(new Pen(this.#canvas), scene);
-    paintMap(new Pen(this.#map), { ...scene, whole, length: series.length });
+    this.#overview.paint({ ...scene, whole, length: series.length });
     fill(this.#readout, this.#pointer === null ? describeSpan(scene) : describePoint(scene));
     this.element.setAttribute("aria-busy", !sharp);
   }
@@ -189,10 +213,12 @@ function describeSpan({ from, to, clock }) {
 function describePoint({ pointer, parts, channels, clock, curve, from, to }) {
   let values = [];
   eachBucket(parts, pointer, pointer + 1, (tile, i) => {
-    const range = (n) => [...new Set([tile.minimum[n][i], tile.maximum[n][i]].map((value) => figure(value, 5)))].join(" to ");
+    const range = (n) =>
+      [...new Set([tile.minimum[n][i], tile.maximum[n][i]].map((value) => figure(value, 5)))].join(" to ");
     if (tile.offsets[i] <= pointer) values = channels.map((name, n) => `${name}: ${range(n)}`);
   });
-  if (curve && pointer >= curve.offsets[0]) values.push(`distance: ${figure(curve.values[firstFrom(curve.offsets, pointer)])}`);
+  if (curve && pointer >= curve.offsets[0])
+    values.push(`distance: ${figure(curve.values[firstFrom(curve.offsets, pointer)])}`);
   const moment = clock && time(clock.timeAt(pointer), (clock.timeAt(to) - clock.timeAt(from)) / (to - from));
   return [moment, `sample ${count(pointer)}`, ...values].filter(Boolean).join(" · ");
 }
