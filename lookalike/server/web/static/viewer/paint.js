@@ -8,6 +8,7 @@ import { annotationsIn, eachBucket, firstFrom, LINE_SAMPLES } from "./tiles.js";
 export const GUTTER = 52;
 const AXIS = 22;
 const ROW = 18;
+const TAG_ROWS = 6;
 const CURVE_SHARE = 0.3;
 const LONGEST_LABEL = 24;
 
@@ -146,8 +147,8 @@ function paintMark(pen, mark, { top, height }, x, tags) {
     !tags.some(
       (other) => other.top === tag.top && other.left < left + width + 1 && left < other.left + other.width + 1,
     );
-  // It flies on either side of its mark's edge, or else one place higher.
-  for (let tries = mark.minor ? 1 : 2; tries > 0; tries--, tag.top -= ROW) {
+  // It flies on either side of its mark's edge, or else higher up.
+  for (let tries = mark.minor ? 1 : Math.min(TAG_ROWS, height / ROW); tries > 0; tries--, tag.top -= ROW) {
     const left = [tag.left, tag.left - width].find(isFree);
     if (left !== undefined) return void tags.push({ ...tag, left });
   }
