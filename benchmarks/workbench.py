@@ -54,9 +54,7 @@ def run(setup: Setup) -> Iterator[tuple[str, ...]]:
             if start + mark.offset < length
         ]
         values = np.resize(np.concatenate([each.values for each in recordings]), (length, 2))
-        long = server.grpc.create_collection("long")
-        long.append("long", values, rate=360, annotations=marks)
-        wait_for_trees(long)
+        server.grpc.create_collection("long").append("long", values, rate=360, annotations=marks)
 
         browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
         page = browser.new_page(viewport={"width": 1280, "height": 800})
