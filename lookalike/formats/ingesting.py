@@ -52,7 +52,7 @@ class Ingestion:
         self._errors: list[LookalikeError] = []
         self._options, self._progress = options, progress or (lambda doing, share: None)
         self._target = Target(calls, name) if calls else None
-        self._cleanup = ExitStack()
+        self._cleanup, self._limit = ExitStack(), limit
         self._spool = self._cleanup.enter_context(Spool(limit))
         self.finder = Finder(options, self.summary, self._spool, self._cleanup)
         self._collection: CollectionInfo | None = None
@@ -138,6 +138,7 @@ class Ingestion:
     def _read(self, number: int, source: Source) -> _File:
         options = self._options
         reading = Reading(options.id or source.name, options, self._spool, FileSummary(path=source.label))
+        reading.limit = self._limit
         reading.length = self._collection.length if self._exists and self._collection and not options.window else None
         reading.progress = lambda share: self._progress(f"Reading {source.label}", (number + share / 2) / self._count)
         reading.progress(0)

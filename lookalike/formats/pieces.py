@@ -126,6 +126,7 @@ class Reading:
     spool: Spool
     summary: FileSummary
     length: int | None = None  # of the series that the collection holds, which can settle a layout
+    limit: int | None = None  # the most bytes that the file may unpack to
     bare_layout: str | None = None  # of a matrix with no names, where the caller has a convention
     progress: Callable[[float], None] = lambda share: None
     settings: Json = field(default_factory=dict)  # of the collection that the file was exported from
@@ -201,4 +202,5 @@ def listed(names: Iterable[object], most: int = _NAMES_SHOWN) -> str:
 
 
 def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
+    noun, of, rest = thing.partition(" of ")
+    return f"{count:,} {noun}{'s' * (count != 1)}{of}{rest}"

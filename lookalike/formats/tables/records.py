@@ -10,11 +10,13 @@ from typing import Any
 from lookalike.formats.pieces import NoSeriesError, Piece, Reading, listed
 from lookalike.formats.tables.heading import HEAD_ROWS, Heading, Row, Sieve, find_heading
 from lookalike.formats.tables.reading import read_table
+from lookalike.formats.tables.sheets import read_sheets
 from lookalike.formats.tables.table import Batch, Table, Wanted
 from lookalike.model.documents import quoted
-from lookalike.model.errors import InvalidInputError
+from lookalike.model.errors import InvalidInputError, LimitExceededError
 
 _CELLS_A_BATCH = 500_000
+_MOST_WORKBOOK_BYTES = 4 << 30
 
 
 def cell_text(value: Any) -> str:
@@ -37,24 +39,22 @@ def batches_of(rows: Iterator[Row], heading: Heading, wanted: Wanted, reading: R
 
 def read_workbook(path: Path, reading: Reading) -> list[Piece]:
     """With several sheets of series, each one's name goes into its ids."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum
-
-    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-        names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        if (only := reading.options.sheet) and only not in names:
-            raise InvalidInputError(
-                f"there is no sheet {quoted(only)}; the sheets are {listed(map(quoted, names), 20)}"
-            )
-        tables = {}
-        for name in [only] if only else names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            reading.spool.check(64 * (sheet.total_height + 1) * (sheet.total_width + 1))
-            try:
-                tables[name] = _sheet_table(sheet.to_python(skip_empty_area=False), reading)
-            except InvalidInputError as error:
-                if len(names) == 1 or only:
-                    raise
-                reading.leave_out(f"sheet {quoted(name)}: {error}")
+    only, most_bytes = reading.options.sheet, reading.limit or _MOST_WORKBOOK_BYTES
+    if (sheets := read_sheets(path, only, most_bytes)) is None:
+        raise LimitExceededError(
+            f"its sheets, up to their last cells, need more memory than {most_bytes} bytes, which is the limit. "
+            "Clear any stray cell far from the table, or save it as CSV"
+        )
+    if only and only not in sheets:
+        raise InvalidInputError(f"there is no sheet {quoted(only)}; the sheets are {listed(map(quoted, sheets), 20)}")
+    tables = {}
+    for name in [only] if only else sheets:
+        try:
+            tables[name] = _sheet_table(sheets[name] or [], reading)
+        except InvalidInputError as error:
+            if len(sheets) == 1 or only:
+                raise
+            reading.leave_out(f"sheet {quoted(name)}: {error}")
     pieces: list[Piece] = []
     stem = reading.name
     for name, table in tables.items():
