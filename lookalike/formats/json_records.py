@@ -64,6 +64,9 @@ def _whole(path: Path, reading: Reading) -> str:
 
 
 def _read_document(document: Any, reading: Reading) -> list[Piece]:
+    match document:
+        case {"data": {"resultType": "matrix", "result": list(results)}}:
+            document = list(map(_from_prometheus, results))
     if isinstance(document, dict):
         lists = [each for each in document.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
         if list_fields(document, reading) and not any(
@@ -77,6 +80,19 @@ def _read_document(document: Any, reading: Reading) -> list[Piece]:
     if isinstance(document[0], dict) or len({len(each) for each in document if isinstance(each, list)}) > 1:
         return _read_records(lambda: enumerate(document, 1), "record", reading)
     return read_array(as_array(document), reading)
+
+
+def _from_prometheus(result: Json) -> Json:
+    """A series of a range query, named as Prometheus names it."""
+    labels = dict(result["metric"])
+    name = labels.pop("__name__", "")
+    inside = ",".join(f'{label}="{value}"' for label, value in sorted(labels.items()))
+    return {
+        "id": name if name and not labels else f"{name}{{{inside}}}",
+        "metadata": labels,
+        "timestamps": [time for time, _ in result["values"]],
+        "values": [float(value) for _, value in result["values"]],
+    }
 
 
 def _is_deep_text(values: list[Any]) -> bool:

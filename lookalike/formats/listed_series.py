@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import orjson
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from lookalike.formats.pieces import Block, Json, Piece, Reading, Track, joined
-from lookalike.formats.tables.clock import read_dates
+from lookalike.formats.tables.clock import epoch_unit, in_seconds, read_dates
 from lookalike.formats.tables.columns import as_text
 from lookalike.formats.tables.reading import read_table
 from lookalike.formats.tables.table import typed_table
@@ -139,6 +140,20 @@ def _as_json(fields: Json) -> Json:
     return dict(orjson.loads(orjson.dumps(plain, default=str, option=orjson.OPT_SERIALIZE_NUMPY)))
 
 
+def _with_seconds(values: NDArray[Any], times: Any, is_named: bool, reading: Reading) -> tuple[NDArray[Any], Any]:
+    """Monitoring systems write times since 1970 in any unit, and often in a pair with each value."""
+    for place in (0, 1) if times is None and values.shape[1] == 2 and not is_named else ():
+        own = values[:, place]
+        if epoch_unit(own) and (np.diff(own) > 0).all() and own[-1] < 2 * own[0]:
+            reading.note("Each pair of numbers was taken for a time and a value.")
+            values, times = values[:, [1 - place]], own
+            break
+    if times is None or not len(times) or not isinstance(times[0], int | float | np.number):
+        return values, times
+    times = np.asarray(times, np.float64)
+    return values, in_seconds(times, reading.options.time_unit or epoch_unit(times) or "s")
+
+
 def _track(record: Json, number: int, names: list[str], reading: Reading) -> tuple[int, Track]:
     fields = {name: value for name, value in record.items() if value is not None}
     if absent := [name for name in names if name not in fields]:
@@ -156,6 +171,8 @@ def _track(record: Json, number: int, names: list[str], reading: Reading) -> tup
     times = next((fields.pop(name) for name in _TIMES_NAMES if isinstance(fields.get(name), list | np.ndarray)), None)
     if times is not None and len(times) and isinstance(times[0], str):
         times = read_dates(pa.array(times), reading.options.date_order).seconds
+    elif "dtype" not in record:  # An export says exactly what it holds.
+        values, times = _with_seconds(values, times, bool(channels), reading)
     for name in ("metadata", "annotations", "settings"):
         if isinstance(fields.get(name), str) and fields[name].startswith(("{", "[")):
             fields[name] = orjson.loads(fields[name])

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from lookalike.formats import edf, recordings
-from lookalike.model.errors import InvalidInputError
+from lookalike.model.errors import InvalidInputError, LimitExceededError
 from tests.formats.reading import read, seconds
 from tests.formats.records import write_record
 
@@ -154,3 +154,31 @@ def test_a_long_wfdb_record_is_read_in_stretches(tmp_path, monkeypatch):
     monkeypatch.setattr(recordings, "VALUES_A_READ", 300)
     assert read(path).only.values.tolist() == [[n, -n] for n in range(1000)]
     assert read(path, channel="ii").only.channels == ["II"]
+
+
+@pytest.mark.parametrize("cell", ["XFD1048576", "CM1000000", "C1000000"])
+def test_a_small_workbook_with_a_cell_far_from_the_others_is_refused(tmp_path, monkeypatch, cell):
+    monkeypatch.setattr("lookalike.formats.tables.records._MOST_WORKBOOK_BYTES", 100 << 20)
+    with pd.ExcelWriter(tmp_path / "t.xlsx", engine="openpyxl") as book:
+        FRAME.to_excel(book, sheet_name="data")
+        book.sheets["data"][cell] = 1
+    with pytest.raises(LimitExceededError, match="stray cell"):
+        read(tmp_path / "t.xlsx")
+
+
+PAIRS = [[1_700_000_000, 1.5], [1_700_000_060, 2.5]]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"data": {"resultType": "matrix", "result": [{"metric": {}, "values": [[t, str(v)] for t, v in PAIRS]}]}},
+        [{"target": "up", "datapoints": [pair[::-1] for pair in PAIRS]}],
+        {"prices": [[1000 * t, v] for t, v in PAIRS]},
+        {"values": [v for _, v in PAIRS], "timestamps": [1000 * t for t, _ in PAIRS]},
+    ],
+)
+def test_the_json_of_monitoring_systems(tmp_path, document):
+    (tmp_path / "t.json").write_text(json.dumps(document))
+    series = read(tmp_path / "t.json").only
+    assert np.column_stack([series.times, series.values]).tolist() == PAIRS

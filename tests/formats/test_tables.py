@@ -367,3 +367,118 @@ def test_rows_of_different_lengths_and_rows_under_dates(saved):
 def test_a_file_of_something_else_holds_no_series(saved, content):
     with pytest.raises(NoSeriesError):
         saved(content)
+
+
+@pytest.mark.parametrize(
+    ("names", "cells", "dates"),
+    [
+        ("Month", ["Dec-19", "Jan-20", "Feb-20"], ["2019-12-01", "2020-01-01", "2020-02-01"]),
+        ("Month", ["19-Dec", "20-Jan", "20-Feb"], ["2019-12-01", "2020-01-01", "2020-02-01"]),
+        ("Month", ["Nov-49", "Dec-49", "Jan-50"], ["1949-11-01", "1949-12-01", "1950-01-01"]),
+        ("week", ["2020-W01", "2020W53", "2024-W01-3"], ["2019-12-30", "2020-12-28", "2024-01-03"]),
+        ("year,week", ["2020,53", "2021,1", "2026,1"], ["2020-12-28", "2021-01-04", "2025-12-29"]),
+        ("year,quarter", ["2020,3", "2020,4", "2021,1"], ["2020-07-01", "2020-10-01", "2021-01-01"]),
+        ("YEAR,DOY", ["2024,60", "2024,366", "2025,1"], ["2024-02-29", "2024-12-31", "2025-01-01"]),
+        ("date", ["2024-060", "2024-366"], ["2024-02-29", "2024-12-31"]),
+        ("date", ["1 juin 2024", "1 juil. 2024", "2 de agosto de 2024"], ["2024-06-01", "2024-07-01", "2024-08-02"]),
+        ("date", ["01JAN2024", "02JAN2024:10:00:00"], ["2024-01-01", "2024-01-02T10"]),
+        ("date", ["13/01/2024 3:00 a. m.", "13/01/2024 3:00 p. m."], ["2024-01-13T03", "2024-01-13T15"]),
+        ("time", ["2024-06-01T10:00+02:00[Europe/Paris]", "2024-06-01T11:00Z"], ["2024-06-01T08", "2024-06-01T11"]),
+        ('"Date Time, GMT-05:30"', ["01/13/24 10:00 AM", "01/13/24 11:00"], ["2024-01-13T15:30", "2024-01-13T16:30"]),
+        ("created_utc", ["1704067200", "1704070800"], ["2024-01-01T00", "2024-01-01T01"]),
+        ("YYYYMMDD,HH", ["20240101,23", "20240101,24"], ["2024-01-01T23", "2024-01-02"]),
+        (
+            "date,time,ms",
+            ["2024-01-01,10:00:00,0", "2024-01-01,10:00:00,500"],
+            ["2024-01-01T10", "2024-01-01T10:00:00.5"],
+        ),
+    ],
+)
+def test_months_weeks_and_rarer_spellings(saved, names, cells, dates):
+    series = saved(lines(f"{names},v", *(f"{cell},{row}" for row, cell in enumerate(cells)))).only
+    assert (series.times.tolist(), series.values.tolist()) == (seconds(*dates), list(range(len(cells))))
+
+
+def test_what_only_looks_like_a_time(saved):
+    with pytest.raises(InvalidInputError, match="days without a year"):
+        saved(lines("day,v", "30-Jan,1", "31-Jan,2", "1-Feb,3"))
+    with pytest.raises(InvalidInputError, match='line 3: "2021-W53"'):
+        saved(lines("week,v", "2021-W52,1", "2021-W53,2"))
+    assert list(saved(lines("time,id,v", *(f"{t},gen-0{n},1" for t in range(3) for n in (1, 2))))) == [
+        "gen-01",
+        "gen-02",
+    ]
+    assert saved(lines("T,p", "20,1", "20.5,2", "21,3")).only.channels == ["T", "p"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "times"),
+    [
+        ("Time (mm:ss)", ["00:59", "01:00", "01:01"], [59, 60, 61]),
+        ("Time", ["59:59.0", "00:00.0", "00:01.0"], [3599, 3600, 3601]),
+        ("Time (ms since start)", [0, 500, 1000], [0, 0.5, 1]),
+    ],
+)
+def test_elapsed_times_keep_their_unit_and_order(saved, name, cells, times):
+    series = saved(lines(f"{name},v", *(f"{cell},{row}" for row, cell in enumerate(cells)))).only
+    assert (series.times.tolist(), series.values.tolist()) == (times, [0, 1, 2])
+
+
+@pytest.mark.parametrize("whole", ["-200", "100", "999"])
+@pytest.mark.parametrize("gap", ["", "NA", "1"])
+def test_a_whole_number_among_three_decimals_does_not_make_them_thousands(saved, whole, gap):
+    cells = ["8.234", whole, "9.345", gap, "7.456", "4.567", "5.678"]
+    series = saved(lines("time,v", *(f"{row},{cell}" for row, cell in enumerate(cells)))).only
+    assert series.values[:3].tolist() == [8.234, int(whole), 9.345]
+
+
+def test_points_that_may_part_thousands_are_not_guessed(saved):
+    cells = ["1.234", "987", "1.002", "1.450", "1.100", "1.321"]
+    content = lines("Zeit\tv", *(f"{row}\t{cell}" for row, cell in enumerate(cells)))
+    with pytest.raises(InvalidInputError, match="--decimal"):
+        saved(content)
+    assert saved(content.replace("\t", ";")).only.values[:2].tolist() == [1234, 987]
+
+
+def taking_turns(name, keys, levels=(0, 0), even=False):
+    rng = np.random.default_rng(0)
+    times, which = np.arange(80) if even else rng.integers(1, 60, 80).cumsum(), rng.integers(2, size=80)
+    values = (rng.normal(size=80) + np.take(levels, which)).tolist()
+    rows = (f"{1_700_000_000 + t},{keys[k]},{v!r}" for t, k, v in zip(times, which, values, strict=True))
+    return lines(f"time,{name},v", *rows), [v for k, v in zip(which, values, strict=True) if k == 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "levels", "even"),
+    [
+        ("cow", ["daisy", "bella"], (0, 0), False),
+        ("cow", ["daisy", "bella"], (0, 50), True),
+        ("zip", ["00501", "01002"], (0, 0), False),
+        ("node", ["1", "2"], (0, 50), False),
+        ("sensor", ["1", "2"], (0, 0), False),
+    ],
+)
+def test_series_that_take_turns_are_never_merged(saved, name, keys, levels, even):
+    content, first = taking_turns(name, keys, levels, even)
+    with pytest.raises(InvalidInputError, match=f'"{name}".*--id-column'):
+        saved(content)
+    assert saved(content, id_column=[name])[keys[0]].values.tolist() == first
+    assert len(saved(content, id_column=["none"])) == 1
+
+
+@pytest.mark.parametrize(("name", "even"), [("status", False), ("wind", True)])
+def test_text_that_describes_samples_parts_nothing(saved, name, even):
+    assert len(saved(taking_turns(name, ["a", "b"], even=even)[0]).only.values) == 80
+
+
+def test_a_second_id_or_a_counter_tells_series_apart(saved):
+    content, first = taking_turns("name,host", ["cpu,a", "cpu,b"])
+    assert saved(content)["cpu/a"].values.tolist() == first
+    found = saved(lines("cow,step,v", *(f"{cow},{step},{step}.5" for cow in "ab" for step in range(9))))
+    assert (list(found), found["b"].values[0]) == (["a", "b"], 0.5)
+
+
+def test_statistics_below_a_table_are_left_out_but_a_series_called_total_is_not(saved):
+    assert saved(CLEAN + "Min,-2.25,3\nMax,1234.5,4000\nAverage,1,2\n").only.times.tolist() == TIMES
+    found = saved(lines("metric,time,v", *(f"{name},{t},{t}.5" for name in ("used", "total") for t in range(5))))
+    assert found["total"].values.tolist() == [0.5, 1.5, 2.5, 3.5, 4.5]

@@ -68,7 +68,8 @@ class _Samples:
         self.timeless, self.first_timeless, self.is_local = 0, "", False
         self._known = pa.array([], pa.string())
         self._constants: dict[tuple[int, int], Any] = {}
-        self._midnights, self._is_first = Midnights(), True
+        is_wrapping = plan.clock and not plan.clock.is_dated and "clock" in plan.clock.parts and not plan.ids
+        self._midnights, self._is_first = Midnights(plan.clock.period) if plan.clock and is_wrapping else None, True
         self._span = (np.inf, -np.inf)
         zone = reading.options.timezone
         self._zone = Zone(zone, plan.clock.sample()) if zone and plan.clock and plan.clock.is_dated else None
@@ -113,7 +114,7 @@ class _Samples:
 
     def _in_utc(self, times: NDArray[Any], zoned: NDArray[Any], codes: Any, batch: Batch) -> NDArray[np.float64]:
         assert self._plan.clock
-        if list(self._plan.clock.parts) == ["clock"] and codes is None:
+        if self._midnights:
             return self._midnights.unwrapped(times)
         if not self._plan.clock.is_dated or zoned.all():
             return times

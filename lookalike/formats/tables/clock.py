@@ -1,5 +1,6 @@
 """Which columns tell the time, and how."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,19 +13,27 @@ from lookalike.formats.pieces import Reading
 from lookalike.formats.tables import dates
 from lookalike.formats.tables.columns import Column, as_text, pick
 from lookalike.formats.tables.dates import DAY, Dates
-from lookalike.formats.tables.names import date_part_of, is_id_name, is_time_name, time_unit_in, words_of
+from lookalike.formats.tables.names import (
+    date_part_of,
+    is_id_name,
+    is_time_name,
+    mentions_time,
+    offset_in,
+    time_unit_in,
+    words_of,
+)
 from lookalike.formats.tables.numbers import as_mask, matching, parse_numbers, with_nulls
 from lookalike.formats.tables.table import Table, Wanted
 from lookalike.model.documents import quoted
 from lookalike.model.errors import InvalidInputError
 from lookalike.model.ingesting import SECONDS_IN
 
-_PART_SECONDS = {"hour": 3600, "minute": 60, "second": 1}
+_PART_SECONDS = {"hour": 3600, "minute": 60, "second": 1, "millisecond": 0.001}
 # Counts since 1970 that fall between 1973 and 2128, by unit.
 _EPOCH_SECONDS = (1e8, 5e9)
 # The days that a spreadsheet counts up to 1970, and up to 2064.
 _SERIAL_DAYS = (25569, 60000)
-_DATE_WORDS = {"date", "datetime", "datum", "fecha", "ds", "day", "period"}
+_DATE_WORDS = {"date", "datetime", "datum", "fecha", "ds", "day", "period", "yyyymm", "yyyymmdd"}
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -35,6 +44,8 @@ class Clock:
     order: str | None = None
     is_dated: bool = False
     explanation: str = ""
+    last_short_year: int = dates.LAST_SHORT_YEAR
+    ahead: int | None = None  # of UTC, where the header says so
     columns: list[Column] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -56,29 +67,48 @@ class Clock:
             return parse_numbers(given[role], self.parts[role].style)[0].astype(np.float64, copy=False)
 
         if "date" in given:
-            seconds, zoned = read_dates(given["date"], self.order)
+            seconds, zoned = read_dates(given["date"], self.order, self.last_short_year)
+        elif "week" in given:
+            seconds = dates.week_seconds(number("year"), number("week"))
+        elif "day of year" in given:
+            seconds = dates.year_day_seconds(number("year"), number("day of year"))
         elif "year" in given:
-            seconds = dates.calendar_seconds(number("year"), number("month"), number("day"))
+            seconds = dates.calendar_seconds(
+                number("year"), number("month") + 3 * (number("quarter") - 1), number("day")
+            )
         elif "number" in given:
-            seconds = _in_seconds(number("number"), self.unit)
+            seconds = in_seconds(number("number"), self.unit)
             zoned |= self.unit not in ("excel", "digits")
         if "clock" in given:
-            seconds = seconds + dates.parse_clocks(_present(given["clock"]))
-        for role in given.keys() & _PART_SECONDS:
+            seconds = seconds + dates.parse_clocks(_present(given["clock"]), self._counts_minutes)
+        for role in filter(given.__contains__, _PART_SECONDS):
             seconds = seconds + number(role) * _PART_SECONDS[role]
-        return Dates(seconds, zoned)
+        if self.ahead is None:
+            return Dates(seconds, zoned)
+        return Dates(np.where(zoned, seconds, seconds - self.ahead), np.ones_like(zoned))
+
+    @property
+    def _counts_minutes(self) -> bool:
+        column = self.parts["clock"]
+        return bool(re.search(r"(?i)(?<![:\w])(mm?|min):(ss?|sec)", f"{column.name} {column.unit}"))
+
+    @property
+    def period(self) -> int:
+        """After which times with no date start again. A spreadsheet may save only 59:58.0 of each."""
+        cells = self.parts["clock"].cells
+        return 3600 if cells.type == pa.string() and matching(cells, r"^[0-5]\d:\d\d[.,]\d+$").all() else DAY
 
     def sample(self) -> NDArray[np.float64]:
         return self.read([column.cells for column in self.columns]).seconds
 
 
-def read_dates(cells: pa.Array, order: str | None) -> Dates:
+def read_dates(cells: pa.Array, order: str | None, last_short_year: int = dates.LAST_SHORT_YEAR) -> Dates:
     if (quick := dates.iso_dates(cells)) or (quick := dates.iso_dates(cells := _present(cells))):
         return quick
     # A column of dates beside one of times, or in long form, repeats each many times.
     encoded = cells.dictionary_encode("encode")
     places = encoded.indices.to_numpy()
-    return Dates(*(each[places] for each in dates.parse_dates(encoded.dictionary, order)))
+    return Dates(*(each[places] for each in dates.parse_dates(encoded.dictionary, order, last_short_year)))
 
 
 def is_absent(cells: pa.Array, missing: Sequence[str] = ()) -> NDArray[np.bool_]:
@@ -99,9 +129,22 @@ def find_clock(columns: Sequence[Column], table: Table, reading: Reading) -> Clo
     if "date" in parts:
         clock.order = options.date_order or date_order(parts["date"], table)
         clock.explanation = _ORDER_NAMES.get(clock.order or "", "")
+        _settle_century(clock)
     elif "number" in parts:
         _settle_unit(clock, options.time_unit)
+    elif "week" in parts:
+        clock.explanation = "as the Mondays of ISO weeks"
+    if clock.is_dated and not options.timezone:
+        clock.ahead = offset_in(" ".join(f"{column.name} {column.unit}" for column in clock.columns))
     return clock
+
+
+def _settle_century(clock: Clock) -> None:
+    """Short years that run from 49 on to 50 are of one century."""
+    seconds = clock.sample()
+    years = set(seconds[np.isfinite(seconds)].astype("datetime64[s]").astype("datetime64[Y]").astype(int) + 1970)
+    while 1950 in years and 2000 + clock.last_short_year in years:
+        clock.last_short_year -= 1
 
 
 def numeric_clock(column: Column, unit: str | None) -> Clock:
@@ -111,6 +154,8 @@ def numeric_clock(column: Column, unit: str | None) -> Clock:
 
 def date_order(column: Column, table: Table | None) -> str | None:
     """The only one that all the dates can have, which may take a look at the whole table."""
+    if column.cells.type == pa.string():
+        _check_short_months(column)
     numeric = r"^\D*(?:\d\d?:[\d:.]+ )?\d\d?[-/. ]+\d\d?[-/. ]+"
     if column.cells.type != pa.string() or not matching(column.cells, numeric).any():
         return None
@@ -136,6 +181,17 @@ def date_order(column: Column, table: Table | None) -> str | None:
     return possible[0]
 
 
+def _check_short_months(column: Column) -> None:
+    """Jan-20 is a month if the months move on faster than the numbers do."""
+    months, numbers = dates.short_months(cells := _present(column.cells).unique().drop_null())
+    changes = [pa.compute.not_equal(each[1:], each[:-1]).true_count for each in (months, numbers)]
+    if changes[1] and changes[0] <= changes[1]:
+        raise InvalidInputError(
+            f"dates such as {quoted(cells[-1].as_py())} in {column} could be months, or days without a year. "
+            "Give --date-order ymd for months, or --time-column none to take the rows in their order"
+        )
+
+
 def _present(cells: pa.Array, missing: Sequence[str] = ()) -> pa.Array:
     return with_nulls(cells, missing) if cells.type == pa.string() else cells
 
@@ -149,6 +205,9 @@ def _parts_among(columns: Sequence[Column], is_given: bool, has_ids: bool) -> di
     clocks = [column for column in columns if column.kind == "clock"]
     clock = {"clock": max(clocks, key=lambda each: is_time_name(each.name))} if clocks else {}
     of_day = clock or _leading(named, list(_PART_SECONDS))
+    if clock and (thousandths := named.get("millisecond")) and clock["clock"].distinct < 0.75 * len(thousandths.cells):
+        follows = thousandths.number == clock["clock"].number + 1 and thousandths.is_whole
+        of_day = clock | ({"millisecond": thousandths} if follows and thousandths.sample.max() < 1000 else {})
     if date := _main_date([column for column in columns if column.kind == "date"]):
         is_whole_days = not (np.nan_to_num(read_dates(date.cells, "dmy").seconds) % DAY).any()
         is_whole_days &= not (np.nan_to_num(read_dates(date.cells, "mdy").seconds) % DAY).any()
@@ -159,12 +218,15 @@ def _parts_among(columns: Sequence[Column], is_given: bool, has_ids: bool) -> di
         and named["year"].is_whole
     ):
         calendar = _leading(named, ["year", "month", "day"])
-        return calendar | (of_day if "day" in calendar else {})
+        finer = ["day of year", *([] if "month" in calendar else ["week", "quarter"])]
+        if "day" not in calendar and (role := next((each for each in finer if each in named), None)):
+            calendar = {"year": named["year"], role: named[role]}
+        return calendar | (of_day if calendar.keys() & {"day", "day of year"} else {})
     counts = [each for each in columns if each.kind == "number" and (is_given or _counts_time(each, columns, has_ids))]
     if days := [each for each in counts if _DATE_WORDS & set(words_of(each.name).split()) or (is_given and clock)]:
         return {"number": days[0]} | (of_day if "day" not in named or days[0] is named["day"] else {})
-    if counts and (not clock or _epoch_unit(counts[0].sample)):
-        return {"number": max(counts, key=lambda each: bool(_epoch_unit(each.sample)))}
+    if counts and (not clock or epoch_unit(counts[0].sample)):
+        return {"number": max(counts, key=lambda each: bool(epoch_unit(each.sample)))}
     for column in columns if not clock and not is_given else ():
         if column.kind == "text" and is_time_name(column.name) and matching(column.cells, r"\d").all():
             raise InvalidInputError(
@@ -189,17 +251,25 @@ def _main_date(columns: Sequence[Column]) -> Column | None:
 
 
 def _counts_time(column: Column, columns: Sequence[Column], has_ids: bool) -> bool:
-    if (column.name and not is_time_name(column.name)) or (column.number and not column.name):
+    if (column.number and not column.name) or sum(each.kind in ("number", "blank") for each in columns) < 2:
         return False
-    if sum(each.kind in ("number", "blank") for each in columns) < 2:
-        return False
+    if column.name and not is_time_name(column.name):
+        # By such a name alone, it might hold any other count.
+        steps = np.diff(column.sample) if mentions_time(column.name) else np.empty(0)
+        is_steady = steps.any() and 5 * min((steps > 0).sum(), (steps < 0).sum()) <= len(steps)
+        is_only = not any(is_time_name(each.name) for each in columns)
+        return bool(
+            is_steady and is_only and epoch_unit(column.sample) and np.ptp(column.sample) < column.sample.min() / 2
+        )
     values = column.sample[~np.isnan(column.sample)]
     steps = np.diff(values)
+    if column.name == "T" and not epoch_unit(values) and len(steps) and not 0 <= values[0] <= abs(steps[0]):
+        return False  # a temperature
     if not column.name:
         # Only the first column of a narrow table, and only if it can hardly be anything else.
         if len(values) < 4 or len(columns) > 16 or not ((steps > 0).all() or (steps < 0).all()):
             return False
-        return bool(_epoch_unit(values)) or (np.ptp(steps) < abs(steps[0]) / 2 and not column.is_whole)
+        return bool(epoch_unit(values)) or (np.ptp(steps) < abs(steps[0]) / 2 and not column.is_whole)
     is_plain = column.name == "t" or words_of(column.name) not in (
         "t",
         "ts",
@@ -214,7 +284,7 @@ def _counts_time(column: Column, columns: Sequence[Column], has_ids: bool) -> bo
     is_orderly = min((steps > 0).sum(), (steps < 0).sum()) <= len(steps) / (5 if may_restart else 50)
     if is_orderly and (is_plain or has_ids or 2 * (steps != 0).sum() > len(steps)):
         return True
-    if _epoch_unit(values) or (has_ids and (is_plain or column.is_whole)):
+    if epoch_unit(values) or (has_ids and (is_plain or column.is_whole)):
         return True
     if words_of(column.name) in ("time", "timestamp", "date"):
         raise InvalidInputError(
@@ -224,7 +294,7 @@ def _counts_time(column: Column, columns: Sequence[Column], has_ids: bool) -> bo
     return False
 
 
-def _epoch_unit(values: NDArray[Any]) -> str | None:
+def epoch_unit(values: NDArray[Any]) -> str | None:
     middle = np.median(values[~np.isnan(values)]) if not np.isnan(values).all() else 0
     low, high = _EPOCH_SECONDS
     return next((unit for unit in ("s", "ms", "us", "ns") if low <= middle * SECONDS_IN[unit] < high), None)
@@ -237,8 +307,8 @@ def _settle_unit(clock: Clock, given: str | None) -> None:
     is_date_name = bool(_DATE_WORDS & set(words_of(column.name).split())) or "clock" in clock.parts
     is_serial = ((values >= _SERIAL_DAYS[0]) & (values < _SERIAL_DAYS[1])).all()
     if not given and column.is_whole and np.isfinite(_from_digits(values)).all() and (is_date_name or values[0] > 1e7):
-        is_epoch = _epoch_unit(values) and not is_date_name and len(np.unique(values)) < 3
-        stated = stated if is_epoch else "digits"
+        is_epoch = epoch_unit(values) and not is_date_name and len(np.unique(values)) < 3
+        stated = stated if is_epoch or (stated and (values[0] < 1e5 or not is_date_name)) else "digits"
     elif not stated and is_serial and is_date_name:
         stated = "excel"
     elif not stated and is_serial:
@@ -246,14 +316,14 @@ def _settle_unit(clock: Clock, given: str | None) -> None:
             f"times such as {values[0]:g} in {column} could be a spreadsheet's dates. "
             "Give --time-unit excel, or s if they are seconds"
         )
-    clock.unit = stated or _epoch_unit(values) or "s"
-    clock.is_dated = clock.unit in ("excel", "digits") or clock.unit == _epoch_unit(values)
+    clock.unit = stated or epoch_unit(values) or "s"
+    clock.is_dated = clock.unit in ("excel", "digits") or clock.unit == epoch_unit(values)
     explanations = {"excel": "as a spreadsheet's dates", "digits": "as the digits of dates"}
     clock.explanation = explanations.get(clock.unit) or f"in {clock.unit}{' since 1970' * clock.is_dated}"
     clock.explanation += "; --time-unit gives another unit" * (not stated and not clock.is_dated)
 
 
-def _in_seconds(values: NDArray[np.float64], unit: str) -> NDArray[np.float64]:
+def in_seconds(values: NDArray[np.float64], unit: str) -> NDArray[np.float64]:
     if unit == "digits":
         return _from_digits(values)
     if unit == "excel":

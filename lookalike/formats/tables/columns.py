@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from lookalike.formats.pieces import FORMULA_START, Reading, listed
 from lookalike.formats.tables import numbers
-from lookalike.formats.tables.dates import look_like_clocks, look_like_dates, parse_dates
+from lookalike.formats.tables.dates import look_like_clocks, look_like_dates, parse_dates, short_months
 from lookalike.formats.tables.names import is_clock_name
 from lookalike.formats.tables.numbers import Style, matching, parse_numbers, plain_numbers, with_nulls
 from lookalike.formats.tables.table import Batch, Table, Wanted
@@ -119,7 +119,7 @@ def describe(table: Table, sample: pa.RecordBatch, reading: Reading) -> list[Col
     shared = given or (marks.pop() if len(marks) == 1 else None)
     for column in columns:
         mark = given or column.style.decimal or shared
-        if not mark and column.doubtful and "." in column.doubtful:
+        if not mark and column.doubtful and "." in column.doubtful and not numbers.seem_grouped(column.cells):
             mark = table.decimal
         column.style = column.style._replace(decimal=mark)
     return columns
@@ -130,17 +130,24 @@ def settle_decimal_marks(columns: Sequence[Column], table: Table) -> None:
     unsettled = [column for column in columns if column.doubtful and not column.style.decimal]
     if not unsettled:
         return
-    for batch in table.batches(Wanted(may_widen=True)):
-        for column in unsettled:
-            if mark := numbers.decimal_marks(batch.cells.column(column.number), column.style.unit)[0]:
-                for each in columns:
-                    each.style = each.style._replace(decimal=each.style.decimal or mark)
-                    vars(each).pop("sample", None)
-                return
-    raise InvalidInputError(
-        f"{quoted(str(unsettled[0].doubtful))} in {unsettled[0]} may have a decimal mark or a thousands separator. "
-        "Give --decimal point or --decimal comma"
+    doubtful = str(unsettled[0].doubtful)
+    shown = (
+        numbers.decimal_marks(batch.cells.column(column.number), column.style.unit)[0]
+        for batch in table.batches(Wanted(may_widen=True))
+        for column in unsettled
     )
+    mark = next(filter(None, shown), None)
+    grouped = next((str(column.doubtful) for column in unsettled if numbers.seem_grouped(column.cells)), None)
+    if not mark and grouped and (table.decimal or "?") not in grouped:
+        mark = "," if "." in grouped else "."
+    if not mark:
+        raise InvalidInputError(
+            f"{quoted(doubtful)} in {unsettled[0]} may have a decimal mark or a thousands separator. "
+            "Give --decimal point or --decimal comma"
+        )
+    for each in columns:
+        each.style = each.style._replace(decimal=each.style.decimal or mark)
+        vars(each).pop("sample", None)
 
 
 def pick(columns: Sequence[Column], names: Sequence[str], option: str) -> list[Column]:
@@ -166,7 +173,8 @@ def _judge(column: Column, expects_points: bool) -> None:
         column.kind = "number"
         if kind == pa.string() and (np.rint(values) != values).any() and expects_points:
             column.style = Style("." if _shows_point(values) else None)
-            column.doubtful = None if column.style.decimal else "1.234"
+            pointed = [] if column.style.decimal else cells.filter(matching(cells, r"\."))[:1].to_pylist()
+            column.doubtful = next(iter(pointed), None)
         elif kind == pa.string() and not expects_points:
             mark, column.doubtful = numbers.decimal_marks(cells, "")
             column.style = Style(mark)
@@ -195,5 +203,6 @@ def _judge_text(column: Column, present: pa.Array) -> None:
         # 18.05.01 may be either.
         is_date = np.isfinite(parse_dates(some, "dmy").seconds).mean() > 0.9 and not is_clock_name(column.name)
         column.kind = "date" if is_date else "clock"
-    elif 2 * look_like_dates(some).sum() >= len(some):
+    elif 2 * look_like_dates(some).sum() >= len(some) and len(short_months(present)[0].unique()) != 1:
+        # With one "month" only, gen-01 and gen-02 are names.
         column.kind = "date"

@@ -16,8 +16,8 @@ _MONTHS = (
     "mar mär mrz",
     "apr avr abr",
     "may mai mag",
-    "jun giu",
-    "jul lug",
+    "jun giu juin",
+    "jul lug juil",
     "aug aoû ago",
     "sep set",
     "oct okt ott out",
@@ -25,11 +25,15 @@ _MONTHS = (
     "dec dez déc dic",
 )
 _MONTH_OF = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
-_MONTH = rf"(?:{'|'.join(_MONTH_OF)})[a-zéû]*"
+_MONTH = rf"(?:{'|'.join(_MONTH_OF)})[a-zçéû]*"
+_SHORT_MONTH = rf"(?:{'|'.join(_MONTH_OF)}|sept|janv|févr|mars|märz|ju[nl][eiy]|août)\.?"
+# As a spreadsheet shows a month: Jan-20, or 20-Jan.
+_MONTH_AND_YEAR = rf"^(?:(?P<month>{_SHORT_MONTH})[-/ ]'?(?P<year>\d\d)|(?P<first>\d\d?)-(?P<last>{_SHORT_MONTH}))$"
+_WEEK_OR_DAY = r"^(?P<year>(?:1[89]|20)\d\d)(?:[- ]?w(?P<week>\d\d?)(?:-?(?P<weekday>[1-7]))?|-(?P<day>[0-3]\d\d))$"
 # Hours ahead of UTC. Names that mean several things, such as CST and IST, are not here.
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "cet": 1, "mez": 1, "cest": 2, "mesz": 2, "eet": 2}
 _ZONES |= {"eest": 3, "jst": 9, "edt": -4, "est": -5, "cdt": -5, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
-_HALF = r" ?(?P<half>[ap]\.?m\.?)?"
+_HALF = r" ?(?P<half>[ap](?:\. ?)?m\.?)?"
 _DATE = (
     rf"^(?P<a>\d{{4}}|\d\d?|{_MONTH})[-/. ]+(?P<b>\d\d?|{_MONTH})(?:st|nd|rd|th)?[-/., ]+(?P<c>\d{{4}}|\d\d?)\.?"
     r"(?:(?:[t_:]|,? +(?:at |- )?)(?P<hour>\d\d?)(?:[:.h-](?P<minute>\d\d?)(?:[:.-](?P<second>\d\d?)"
@@ -40,6 +44,9 @@ _DATE = (
 # Other spellings, turned into one of the above.
 _REWRITES = (
     (r"^\[(.*)\]$", r"\1"),
+    (r"\[[a-z_/]+\]$", ""),
+    (r"^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$", r"\1"),
+    (rf"^(\d\d?)(?: de )?({_MONTH})(?: de )?(\d{{4}}|\d\d)\b", r"\1 \2 \3"),
     (r"^(\S+ \d\d:\d\d(?::\d\d)?) - .*$", r"\1"),
     (r"[\x{a0}\x{202f}]", " "),
     (r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", ""),
@@ -52,13 +59,14 @@ _REWRITES = (
     *((rf"^(?:(\d{{4}})[- ]?q{q + 1}|q{q + 1}[- ](\d{{4}}))$", rf"\1\2-{3 * q + 1}-1") for q in range(4)),
     (rf"^(\d{{4}})(?:[-/m](0?[1-9]|1[0-2])|[- ]({_MONTH}))$", r"\1-\2\3-1"),
     (rf"^(?:(0?[1-9]|1[0-2])[-/]|({_MONTH})[-/. ]+)(\d{{4}})$", r"\3-\1\2-1"),
+    (_MONTH_AND_YEAR, r"\1\4 1 \2\3"),
 )
 _CLOCK = (
     r"^\[?(?:(?P<days>\d+) days?,? )?(?:(?P<hour>\d+):(?P<minute>\d\d)(?::(?P<second>\d\d))?(?:[.,](?P<fraction>\d+))?"
     rf"|(?P<dotted>\d\d?\.\d\d\.\d\d)){_HALF}\]?$"
 )
 _PLACES = {"dmy": "cba", "mdy": "cab", "ymd": "abc"}  # of the year, the month and the day
-_LAST_SHORT_YEAR = 49
+LAST_SHORT_YEAR = 49
 
 
 class Dates(NamedTuple):
@@ -67,7 +75,14 @@ class Dates(NamedTuple):
 
 
 def look_like_dates(cells: pa.Array) -> NDArray[np.bool_]:
-    return as_mask(_date_fields(cells).is_valid())
+    return as_mask(_date_fields(cells).is_valid()) | matching(pc.utf8_lower(cells), _WEEK_OR_DAY)
+
+
+def short_months(cells: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """The months and the numbers of cells such as Jan-20."""
+    fields = pc.extract_regex(pc.utf8_lower(cells), _MONTH_AND_YEAR).drop_null()
+    month, year, first, last = fields.flatten()
+    return pc.binary_join_element_wise(month, last, ""), pc.binary_join_element_wise(year, first, "")
 
 
 def look_like_clocks(cells: pa.Array) -> NDArray[np.bool_]:
@@ -99,7 +114,7 @@ def iso_dates(cells: pa.Array) -> Dates | None:
     return None
 
 
-def parse_dates(cells: pa.Array, order: str | None) -> Dates:
+def parse_dates(cells: pa.Array, order: str | None, last_short_year: int = LAST_SHORT_YEAR) -> Dates:
     """`order` is for dates such as 01/02/03. Without it, they are NaN."""
     fields = _date_fields(cells)
     has = {name: matching(fields.field(name), ".") for name in ("sign", "zone", "hour")}
@@ -113,23 +128,44 @@ def parse_dates(cells: pa.Array, order: str | None) -> Dates:
         np.select([own == each for each in _PLACES], [parts[places[part]] for places in _PLACES.values()], np.nan)
         for part in range(3)
     )
-    year += np.where(long_year["a"] | long_year["c"], 0, np.where(year <= _LAST_SHORT_YEAR, 2000, 1900))
+    year += np.where(long_year["a"] | long_year["c"], 0, np.where(year <= last_short_year, 2000, 1900))
     hour, minute, second = (_number(fields, name) for name in ("hour", "minute", "second"))
     ahead = (_number(fields, "ahead") * 60 + _number(fields, "past")) * np.where(_is(fields, "sign", "-"), -60, 60)
     ahead += np.nan_to_num(_looked_up(fields.field("zone"), _ZONES)) * 3600
     whole = calendar_seconds(year, month, day) + _hours(fields, hour) * 3600 + minute * 60 + second - ahead
     valid = as_mask(fields.is_valid()) & (hour <= 24) & (minute < 60) & (second <= 60)
-    return Dates(np.where(valid, whole + _fraction(fields), np.nan), has["sign"] | has["zone"])
+    others = np.nan if valid.all() else _weeks_and_days(cells)
+    return Dates(np.where(valid, whole + _fraction(fields), others), has["sign"] | has["zone"])
 
 
-def parse_clocks(cells: pa.Array) -> NDArray[np.float64]:
-    """Seconds, from times of day and elapsed times. 1:02 has hours, and 1:02.5 minutes."""
+def _weeks_and_days(cells: pa.Array) -> NDArray[np.float64]:
+    """ISO 8601's other dates: 2024-W01, 2024-W01-3 and 2024-366."""
+    fields = pc.extract_regex(pc.utf8_lower(cells), _WEEK_OR_DAY)
+    year, week, weekday, day = (_number(fields, name) for name in ("year", "week", "weekday", "day"))
+    in_week = week_seconds(year, week) + np.maximum(weekday - 1, 0) * DAY
+    return np.where(as_mask(fields.is_valid()), np.where(week > 0, in_week, year_day_seconds(year, day)), np.nan)
+
+
+def week_seconds(year: NDArray[Any], week: NDArray[Any]) -> NDArray[np.float64]:
+    """The Monday of an ISO week, which belongs to the year of its Thursday. 1970 began on a Thursday."""
+    first_thursday = 1 + -(year_day_seconds(year, np.ones(len(year))) // DAY) % 7
+    return year_day_seconds(year, first_thursday + 7 * (week - 1)) - 3 * DAY
+
+
+def year_day_seconds(year: NDArray[Any], day: NDArray[Any]) -> NDArray[np.float64]:
+    first, following = (calendar_seconds(each, *np.ones((2, len(year)))) for each in (year, year + 1))
+    seconds = first + (day - 1) * DAY
+    return np.where((seconds >= first) & (seconds < following), seconds, np.nan)
+
+
+def parse_clocks(cells: pa.Array, has_minutes: bool = False) -> NDArray[np.float64]:
+    """Seconds, from times of day and elapsed times. 1:02.5 has minutes, and 1:02 hours unless `has_minutes`."""
     if cells.type != pa.string():
         return typed_seconds(cells)
     text = pc.replace_substring_regex(pc.utf8_lower(cells), r"^(\d\d?)\.(\d\d)\.(\d\d)", r"\1:\2:\3")
     fields = pc.extract_regex(text, _CLOCK)
     hour, minute, second = (_number(fields, name) for name in ("hour", "minute", "second"))
-    in_minutes = _is(fields, "fraction", ".") & ~_is(fields, "second", ".")
+    in_minutes = (has_minutes | _is(fields, "fraction", ".")) & ~_is(fields, "second", ".")
     whole = np.where(in_minutes, hour * 60 + minute, _hours(fields, hour) * 3600 + minute * 60 + second)
     valid = as_mask(fields.is_valid()) & (minute < 60) & (second <= 60)
     return np.where(valid, _number(fields, "days") * DAY + whole + _fraction(fields), np.nan)
@@ -150,7 +186,8 @@ def months_of(cells: pa.Array) -> NDArray[np.float64]:
     numbers = pc.if_else(digits, cells, "0").cast(pa.float64()).to_numpy(zero_copy_only=False)
     if digits.all():
         return np.array(numbers)
-    return np.where(digits, numbers, _looked_up(pc.utf8_slice_codeunits(pc.utf8_lower(cells), 0, 3), _MONTH_OF))
+    names = pc.replace_substring_regex(pc.utf8_lower(cells), "^(jui.|...).*", r"\1")
+    return np.where(digits, numbers, _looked_up(names, _MONTH_OF))
 
 
 def _date_fields(cells: pa.Array) -> pa.StructArray:

@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lookalike.formats.pieces import listed
 from lookalike.formats.tables.clock import Clock
 from lookalike.formats.tables.columns import Column, as_text
-from lookalike.formats.tables.names import is_id_name, is_plain_id_name, words_of
+from lookalike.formats.tables.names import is_counter_name, is_id_name, is_plain_id_name, is_state_name, words_of
 from lookalike.formats.tables.numbers import matching
 from lookalike.model.errors import InvalidInputError
+
+_COLUMNS_COMPARED = 12
 
 
 def find_ids(columns: Sequence[Column], clock: Clock | None, spare: int, insist: bool) -> list[Column]:
@@ -48,18 +51,50 @@ def find_ids(columns: Sequence[Column], clock: Clock | None, spare: int, insist:
             return sorted([*ids, *candidates], key=lambda column: column.number)
         for column in wholes if before > count / 4 else ():
             if not repeats([*ids, column]) and column.distinct <= np.bincount(times[0]).max() * 1.25:
-                raise InvalidInputError(
-                    f"times repeat, but never with the same number in {column}. "
-                    "If it names each row's series, give it to --id-column; if not, give --id-column none"
-                )
-    if clock and not ids and _turns(times[0], np.zeros(count, np.int64)):
-        # Series that are sampled at uneven times, one after the other, never repeat a time.
-        ids = [each for each in texts if each.distinct <= count / 3 and not _turns(times[0], each.codes)][:1]
-    if insist and not ids:
-        if len(options := texts or wholes[:1]) != 1:
-            raise InvalidInputError("it is not plain which column names each row's series. Give --id-column")
+                raise _unclear("times repeat, but never with the same number in", column, ids)
+    if insist and not ids and len(options := texts or wholes[:1]) == 1:
         return options
+    # Series that are sampled at uneven times never repeat one.
+    seconds = clock.sample() if clock else None
+    for column in sorted([*texts, *wholes], key=_rank)[:_COLUMNS_COMPARED]:
+        if column.distinct <= count / 3 and not is_set_by(column, ids) and _parts_series(column, ids, columns, seconds):
+            ids = sorted([*ids, column], key=lambda column: column.number)
+    if insist and not ids:
+        raise InvalidInputError("it is not plain which column names each row's series. Give --id-column")
     return ids
+
+
+def _parts_series(column: Column, ids: Sequence[Column], columns: Sequence[Column], times: NDArray[Any] | None) -> bool:
+    """Whether it tells series apart that follow each other, or that take turns. It may be unclear."""
+    is_text = column.kind == "text" or column.is_code
+    counters = [each for each in columns if each.name and is_counter_name(each.name) and each.is_whole]
+    if column in counters or (times is None and not is_text):
+        return False
+    rows = np.arange(len(column.cells))
+    times = times if times is not None else counters[0].sample if counters else rows
+    series, finer = (_together([rows * 0, *(each.codes for each in keys)]) for keys in (ids, [*ids, column]))
+    if _turns(times, series) and not _turns(times, finer):
+        if is_text or is_id_name(column.name):
+            return True
+        if _turns(column.codes, series) == 0:
+            raise _unclear("time starts again with each new number in", column, ids)
+    if 4 * np.count_nonzero(_steps(column.codes, series)) < len(rows) or len(rows) < 4 * (finer.max() + 1):
+        return False  # It stays for long, as a label does.
+    steps = np.abs(_steps(times, series))
+    is_even = np.mean(np.abs(steps - np.median(steps)) <= np.median(steps) / 8) > 0.7
+    if is_text and is_id_name(column.name) and not is_even:
+        return True
+    values = [each.sample for each in columns if each.kind == "number" and each not in (column, *ids, *counters)]
+    is_zigzag = any(0 < _roughness(each, finer) < _roughness(each, series) / 4 for each in values[:_COLUMNS_COMPARED])
+    is_suspect = not is_state_name(column.name) if is_text else is_id_name(column.name)
+    if (is_zigzag and (is_text or not is_even) and not is_state_name(column.name)) or (is_suspect and not is_even):
+        raise _unclear("its rows take turns, as those of several series would, in", column, ids)
+    return False
+
+
+def _unclear(sign: str, column: Column, ids: Sequence[Column]) -> InvalidInputError:
+    choices = f" beside {listed(ids)}; if not, give only {listed(ids)}" if ids else "; if not, give --id-column none"
+    return InvalidInputError(f"{sign} {column}. If it names each row's series, give it to --id-column{choices}")
 
 
 def is_set_by(column: Column, ids: Sequence[Column]) -> bool:
@@ -72,19 +107,33 @@ def _is_mostly_text(column: Column) -> bool:
     return column.kind == "text" and bool(matching(as_text(column.cells), ".").mean() > 0.9)
 
 
+def _steps(values: NDArray[Any], series: NDArray[Any]) -> NDArray[Any]:
+    """From each row to the next of its series."""
+    order = np.argsort(series, kind="stable")
+    return np.asarray(np.diff(values[order])[np.diff(series[order]) == 0])
+
+
 def _turns(times: NDArray[Any], series: NDArray[Any]) -> int:
     """How often time goes against its usual direction within a series."""
-    order = np.argsort(series, kind="stable")
-    steps = np.diff(times[order])[np.diff(series[order]) == 0]
+    steps = _steps(times, series)
     return int(min((steps > 0).sum(), (steps < 0).sum()))
+
+
+def _roughness(values: NDArray[Any], series: NDArray[Any]) -> float:
+    known = np.isfinite(values)
+    return float(np.abs(_steps(values[known], series[known])).sum())
 
 
 def _rank(column: Column) -> tuple[bool, int]:
     return not is_id_name(column.name), column.number
 
 
-def _distinct(codes: Sequence[NDArray[Any]]) -> int:
+def _together(codes: Sequence[NDArray[Any]]) -> NDArray[Any]:
     together = codes[0]
     for own in codes[1:]:
         together = np.unique(together * (own.max() + 1) + own, return_inverse=True)[1]
-    return len(np.unique(together))
+    return together
+
+
+def _distinct(codes: Sequence[NDArray[Any]]) -> int:
+    return len(np.unique(_together(codes)))

@@ -28,6 +28,7 @@ _BAD_NUMBER = re.compile(r"\s*(\w* |[<>~≈] ?)?-?\d+[.,]\d+\S*\s*|[<>~≈]? ?-?
 _RULER = re.compile(r"\s*[-–—=][-–—=+\s]*")  # or units that are all dashes
 _NOTE = re.compile(r"\D*[^\W\d]{3}|\(?\d+ rows?\b")
 _TOTAL = re.compile(r"(?i)\W*((grand |sub)?totals?|sum|summe|gesamt\w*|average|avg|mean|mittelwert)\W*")
+_STATISTIC = re.compile(r"(?i)\W*(min(imum)?|max(imum)?|median|count|std?\.? ?(dev)?|standard deviation)\W*")
 
 
 class Row(NamedTuple):
@@ -260,15 +261,22 @@ class Sieve:
             cells = [cell.strip() for cell in row.cells if cell.strip()]
             if not cells or row.is_comment:
                 kind = "comment" if cells else "blank row" if len(row.cells) > 1 else ""
-            elif any(map(_TOTAL.fullmatch, cells[:3])) and _TIME not in _kinds_of([row]):
+            elif self._is_total(cells, rows) and _TIME not in _kinds_of([row]):
                 kind = "row of totals"
             elif len(cells) == 1 < len(self._heading.names) and _NOTE.match(cells[0]):
-                kind = "note below the table"
+                kind = "closing note"
             else:
                 return size
             if kind:
                 self.set_aside(kind, row.line)
         return len(rows[-FOOTER_ROWS:])
+
+    def _is_total(self, cells: list[str], rows: Sequence[Row]) -> bool:
+        """In long form, a series may be called "total", but then it has more rows than one."""
+        if is_time_name(self._heading.names[0]) and (_STATISTIC.fullmatch(cells[0]) or _TOTAL.fullmatch(cells[0])):
+            return True
+        word = next(filter(_TOTAL.fullmatch, cells[:3]), "")
+        return bool(word) and sum(word in map(str.strip, row.cells) for row in rows) == 1
 
     def batch(self, rows: Sequence[Row]) -> Batch:
         kept = [row for row in rows if self._is_data(row)]

@@ -238,6 +238,10 @@ def _columns_plan(free: Sequence[Column], plan: Plan, reading: Reading) -> Plan:
                     if column.kind == "text"
                     else "it holds other times or ids"
                 )
+        elif column.name == "table" and any(
+            each.name == "_time" for each in (plan.clock.columns if plan.clock else ())
+        ):
+            plan.left_out[column] = "it numbers the tables of an InfluxDB result"
         elif is_chosen:
             plan.left_out[column] = "it was not asked for"
         elif numeric > 1 and (

@@ -45,16 +45,18 @@ class Zone:
 class Midnights:
     """Times of day with no date go on counting when they pass midnight."""
 
-    def __init__(self) -> None:
+    def __init__(self, period: int) -> None:
+        self._period = period
         self._last: float | None = None
 
     def unwrapped(self, times: NDArray[np.float64]) -> NDArray[np.float64]:
-        if not len(times) or times.max() > DAY:
+        period = self._period
+        if not len(times) or times.max() > period:
             return times
         last = times[0] if self._last is None else self._last
-        steps = np.diff(times, prepend=last % DAY)
-        days = last // DAY + np.cumsum((steps < -0.75 * DAY).astype(np.int64) - (steps > 0.9 * DAY))
-        times = times + days * DAY
+        steps = np.diff(times, prepend=last % period)
+        turns = last // period + np.cumsum((steps < -0.75 * period).astype(np.int64) - (steps > 0.9 * period))
+        times = times + turns * period
         self._last = float(times[-1])
         return times
 

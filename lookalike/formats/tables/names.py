@@ -5,7 +5,7 @@ import re
 _TIME = re.compile(
     r"((utc|gmt|local|unix|epoch|posix|elapsed|relative|rel|sample|event|system|log|record|open|start) ?)*"
     r"(time|times|date|date ?time|time ?stamps?|ts|ds|dt|t|epoch|unix|utc|elapsed|period|zeit|uhrzeit|datum|zeitstempel"
-    r"|fecha|hora|heure|temps|tiempo|data ora|created at|recorded at|measured at"
+    r"|fecha|hora|heure|temps|tiempo|data ora|created at|recorded at|measured at|yyyymm(dd)?"
     r"|seconds?|secs?|ms|msec|millis|milliseconds|micros|microseconds|minutes?|hours?|days?)"
     r"( (utc|gmt|local|unix|epoch|elapsed|in|s|sec|secs|seconds|ms|msec|millis|milliseconds|us|µs|ns|min|minutes"
     r"|h|hours|d|days))*"
@@ -22,10 +22,14 @@ _TIME_UNITS = {
 _PARTS = {
     "year": "year yr yyyy jahr année año",
     "month": "month mon mo monat mois mes",
+    "quarter": "quarter qtr quartal",
+    "week": "week wk kw woche semaine semana",
+    "day of year": "doy yday dayofyear jday julianday",
     "day": "day dy dd tag jour día",
     "hour": "hour hr hh stunde",
     "minute": "minute min mn",
     "second": "second sec ss",
+    "millisecond": "millisecond milliseconds ms msec millitm",
 }
 _ID = re.compile(
     r"(.* )?(id|uuid|name|symbol|ticker|series|sensor|device|station|site|meter|probe|host|instance|machine|patient"
@@ -43,6 +47,7 @@ _UNIT = re.compile(
     r"(\^?\d)?(/\S+)?|[hymd]{2,4}[-:/.][hymds:/. -]+"
 )
 _LABEL = re.compile(r"(class ?)?(label|class|target|y|category)")
+_STATE = re.compile(r"\b(status|quality|flags?|notes?|comments?|remarks?|mode|activity|side|direction|(week)?day)$")
 _CHANNEL = re.compile(r"(ch|chan|channel|lead|sensor|eeg|emg|ecg|electrode|axis|signal|probe|dim|ai|imu|temp)")
 
 
@@ -60,12 +65,23 @@ def is_clock_name(name: str) -> bool:
 
 
 def time_unit_in(name: str) -> str | None:
-    words = words_of(name).split()
+    words = words_of(re.sub(r"(?i) (since|from|after) .*", "", name)).split()
     return next((unit for unit, spellings in _TIME_UNITS.items() if words and words[-1] in spellings.split()), None)
 
 
+def offset_in(name: str) -> int | None:
+    """Seconds ahead of UTC, as loggers write them: "Date Time, GMT-05:00"."""
+    found = re.search(r"(?i)\b(?:utc|gmt) ?([+-])(\d\d?):?(\d\d)?\b", name)
+    return int(f"{found[1]}60") * (int(found[2]) * 60 + int(found[3] or 0)) if found else None
+
+
+def mentions_time(name: str) -> bool:
+    return bool({"time", "timestamp", "ts", "utc", "unix", "epoch", "date", "at"} & set(words_of(name).split()))
+
+
 def date_part_of(name: str) -> str | None:
-    return next((part for part, spellings in _PARTS.items() if words_of(name) in spellings.split()), None)
+    word = words_of(name).replace(" ", "")
+    return next((part for part, spellings in _PARTS.items() if word in spellings.split()), None)
 
 
 def is_id_name(name: str) -> bool:
@@ -87,6 +103,11 @@ def is_unit(text: str) -> bool:
 
 def is_label_name(name: str) -> bool:
     return bool(_LABEL.fullmatch(words_of(name)))
+
+
+def is_state_name(name: str) -> bool:
+    """Text under it says something of a sample, and not whose it is."""
+    return is_label_name(name) or bool(_STATE.search(words_of(name)))
 
 
 def is_channel_name(name: str) -> bool:

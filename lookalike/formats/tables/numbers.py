@@ -119,11 +119,15 @@ def decimal_marks(cells: pa.Array, unit: str) -> tuple[str | None, str | None]:
     doubtful = np.flatnonzero((by_point[0] != by_comma[0]) & ~np.isnan(by_point[0]))
     if not len(doubtful):
         return ("." if matching(cells, r"\d[ '\xa0]\d").any() else None), None
-    example: str = cells[int(doubtful[0])].as_py()
-    beside_whole = np.abs(by_point[0][by_point[0] == by_comma[0]]) >= 100
-    if len(doubtful) >= _GROUPED_CELLS and beside_whole.any() and np.nanmax(np.abs(by_point[0] - by_comma[0])) < 1e5:
-        return "," if "." in example else ".", None
-    return None, example
+    return None, cells[int(doubtful[0])].as_py()
+
+
+def seem_grouped(cells: pa.Array) -> bool:
+    """Whether cells such as 1.234 stand beside others such as 987, and none has another number of decimals."""
+    if matching(cells, r"[.,]\d{3}").sum() < _GROUPED_CELLS or matching(cells, r"[.,](\d\d?(\D|$)|\d{4})").any():
+        return False
+    # A round number may be a limit, or a code for a gap.
+    return bool((matching(cells, r"^\D*[1-9]\d\d\D*$") & ~matching(cells, "00|999")).any())
 
 
 def _grouped(separators: str) -> str:
