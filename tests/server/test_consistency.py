@@ -18,7 +18,7 @@ from lookalike.model import operations
 from lookalike.model.series import LoadPart
 from lookalike.server import attributes, replicas
 from lookalike.server.grpc import listener as grpc_listener
-from lookalike.server.rest import app as rest_app
+from lookalike.server.rest import bodies as rest_bodies
 from lookalike.server.services import loading
 from lookalike.storage import changes
 from tests import naive, shapes
@@ -223,7 +223,7 @@ def test_after_a_small_write_a_filter_looks_only_at_the_tail(db, name, monkeypat
 
 
 def test_paused_loads_hold_up_nothing_else_and_are_cut_off(server, db, name, monkeypatch):
-    for module in (rest_app, grpc_listener):
+    for module in (rest_bodies, grpc_listener):
         monkeypatch.setattr(module, "MAX_IDLE_SECONDS", 1.5)
     collection, resume = db.create_collection(name, 2), threading.Event()
     part = LoadPart.parse({"collection": name, "series": [{"values": [1, 1]}]})

@@ -120,8 +120,10 @@ class Shelf:
         table["size"][places] = np.minimum(PAGE_SAMPLES, recordings["length"][owner[line]] - offsets)
 
         pages, used = self._with_room(table, places)
+        # A recording's channels go side by side, since they share their timestamps.
+        order = np.lexsort((offsets, owner[line]))
         for start in range(0, len(places), _PAGES_A_READ):
-            some = slice(start, start + _PAGES_A_READ)
+            some = order[start : start + _PAGES_A_READ]
             part = pages._replace(table=pages.table[places[some]])
             _encode(part, recordings[owner[line[some]]], channel[line[some]], offsets[some], max_gap, read)
             pages.table[places[some]] = part.table
@@ -173,13 +175,17 @@ def _encode(
     firsts = starts_of(stops - starts) + continued
     values = read(recordings, channels, starts, stops)
     jumps = np.zeros(len(values), np.bool_)
-    if (timed := recordings["timed"]).any():
-        sizes = (stops - starts)[timed]
-        times = read(recordings[timed], None, starts[timed], stops[timed])
-        pages.table["time"][timed] = times[starts_of(sizes) + continued[timed]]
-        jumped = is_jump(np.diff(times, prepend=times[0]), recordings["step"][timed].repeat(sizes), max_gap)
-        jumped[starts_of(sizes)] = False
-        jumps[timed.repeat(stops - starts)] = jumped
+    if len(timed := np.flatnonzero(recordings["timed"])):
+        is_new = np.diff(np.stack([recordings["key"], starts])[:, timed], prepend=-1).any(axis=0)
+        distinct, source = timed[is_new], is_new.cumsum() - 1
+        sizes = (stops - starts)[distinct]
+        times, heads = read(recordings[distinct], None, starts[distinct], stops[distinct]), starts_of(sizes)
+        pages.table["time"][timed] = times[heads[source] + continued[timed]]
+        jumped = is_jump(np.diff(times, prepend=times[0]), recordings["step"][distinct].repeat(sizes), max_gap)
+        jumped[heads] = False
+        if jumped.any():
+            page, place = members_of(sizes[source])
+            jumps[(firsts - continued)[timed][page] + place] = jumped[heads[source][page] + place]
     if (lone := _are_lone(recordings)).any():
         sizes = stops - starts
         values[lone.repeat(sizes)] = values[sizes.cumsum()[lone] - 1].repeat(sizes[lone])
