@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numba import config
 
-from benchmarks.gpu import checks, crossover, distances, profiles
+from benchmarks.gpu import checks, choice, crossover, distances, profiles
 from lookalike.kernels.cuda import card_name
 
 SECTIONS = {
@@ -19,6 +19,7 @@ SECTIONS = {
     "profile": profiles.run,
     "stumpy": profiles.run_beside_stumpy,
     "crossover": crossover.run,
+    "choice": choice.run,
 }
 
 
