@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from lookalike.index.candidates import Scope, find_candidates
 from lookalike.index.space import Space
 from lookalike.kernels.candidates import Quota
+from lookalike.kernels.card_pairs import contenders, doubt, rough_distances, still_useful
+from lookalike.kernels.devices import Card, current_card
 from lookalike.kernels.dtw import pair_dtw
 from lookalike.kernels.search import CODES_READ, LEAVES_READ, Queries
 from lookalike.kernels.series import Floats, pair_distances
@@ -46,6 +48,7 @@ class Answers(NamedTuple, Generic[Record]):
     index_seconds: float
     fetch_seconds: float
     verify_seconds: float
+    card_reads: int = 0  # of all the raw reads, those that the card measured
 
 
 def search(space: Space, scopes: Sequence[Scope], question: Question, fetch: Fetch[Record]) -> Answers[Record]:
@@ -60,18 +63,20 @@ def search(space: Space, scopes: Sequence[Scope], question: Question, fetch: Fet
     filtered = perf_counter()
 
     hits: list[list[tuple[float, Record, int]]] = [[] for _ in range(count)]
-    raw_reads, fetch_seconds = [0] * count, 0.0
+    raw_reads, fetch_seconds, card, card_reads = [0] * count, 0.0, current_card(), 0
     step = max(1, _FETCH_VALUES // space.size)
     for start in range(0, max(1, len(candidates)), step):
         piece = candidates[start : start + step]
         before = perf_counter()
         records, values = fetch(piece["key"])
         fetch_seconds += perf_counter() - before
-        query_of = piece["query"].astype(np.int64)
-        if question.weights is None:
-            distances = true_distances(series, space.prepare(values), query_of, question.band, space.normalize)
+        query_of, rows = piece["query"].astype(np.int64), space.prepare(values)
+        if card and (near := _screened(card, series, rows, query_of, piece["group"], question)) is not None:
+            distances, card_reads = np.full(len(rows), np.nan), card_reads + len(rows)
+            distances[near] = _measured(series, rows[near], query_of[near], question, space.normalize)
+            card = still_useful(card, len(rows), len(near))
         else:
-            distances = np.sqrt(((space.prepare(values) - series[query_of]) ** 2 * question.weights).sum(axis=(1, 2)))
+            distances = _measured(series, rows, query_of, question, space.normalize)
         verified = zip(distances.tolist(), records, piece["group"].tolist(), strict=True)
         for query, hit in zip(query_of.tolist(), verified, strict=True):
             raw_reads[query] += 1
@@ -82,7 +87,27 @@ def search(space: Space, scopes: Sequence[Scope], question: Question, fetch: Fet
     hits = [best_hits(each, quota) for each in hits]
     leaves_read, codes_read = work[:, LEAVES_READ].tolist(), work[:, CODES_READ].tolist()
     verify_seconds = perf_counter() - filtered - fetch_seconds
-    return Answers(hits, leaves_read, codes_read, raw_reads, filtered - started, fetch_seconds, verify_seconds)
+    seconds = filtered - started, fetch_seconds, verify_seconds
+    return Answers(hits, leaves_read, codes_read, raw_reads, *seconds, card_reads)
+
+
+def _measured(queries: Floats, rows: Floats, query_of: Slots, question: Question, normalized: bool) -> Floats:
+    if question.weights is None:
+        return true_distances(queries, rows, query_of, question.band, normalized)
+    return np.asarray(np.sqrt(((rows - queries[query_of]) ** 2 * question.weights).sum(axis=(1, 2))))
+
+
+def _screened(
+    card: Card, queries: Floats, rows: Floats, query_of: Slots, groups: Slots, question: Question
+) -> Slots | None:
+    """The rows that the card cannot rule out; or None where the CPU should measure them all."""
+    if card.always and question.weights is not None:
+        queries, rows = queries * np.sqrt(question.weights), rows * np.sqrt(question.weights)
+    rough = rough_distances(card, queries, rows, query_of, question.band, question.quota.k * len(queries))
+    if rough is None:
+        return None
+    doubts = doubt(rough, queries[0].size, np.abs(queries).max())
+    return contenders(rough, doubts, query_of, groups, question.quota, question.max_distance)
 
 
 def true_distances(queries: Floats, rows: Floats, query_of: Slots, band: int | None, normalized: bool) -> Floats:
@@ -137,9 +162,8 @@ def search_aligned(
                 best[record[0]] = min(entry := (distance, offset, record, group), best.get(record[0], entry))
         hits = best_hits([(distance, record, group) for distance, _, record, group in best.values()], question.quota)
         steps[-1].hits.clear()
-    _, *counts, index_seconds, fetch_seconds, verify_seconds = zip(*steps, strict=True)
+    _, *counts, index_seconds, fetch_seconds, verify_seconds, card_reads = zip(*steps, strict=True)
     leaves_read, codes_read, raw_reads = ([sum(map(sum, each))] for each in counts)
-    totals = Answers(
-        [hits], leaves_read, codes_read, raw_reads, sum(index_seconds), sum(fetch_seconds), sum(verify_seconds)
-    )
+    seconds = sum(index_seconds), sum(fetch_seconds), sum(verify_seconds)
+    totals = Answers([hits], leaves_read, codes_read, raw_reads, *seconds, sum(card_reads))
     return totals, [best[record[0]][1] for _, record, _ in hits]

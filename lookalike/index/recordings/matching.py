@@ -25,6 +25,7 @@ class Matches(NamedTuple):
     index_seconds: float
     fetch_seconds: float
     verify_seconds: float
+    card_reads: int = 0
 
 
 def find_matches(shelf: Shelf, question: Question, read: Read, rank: Rank) -> Matches:
@@ -46,4 +47,4 @@ def find_matches(shelf: Shelf, question: Question, read: Read, rank: Rank) -> Ma
         (candidates.decoded, verifier.raw_reads),
         (filtered - started, verifier.fetch_seconds, verify_seconds),
     )
-    return Matches(*found, *counts, *seconds)
+    return Matches(*found, *counts, *seconds, verifier.card_reads)

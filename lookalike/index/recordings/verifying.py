@@ -11,11 +11,13 @@ from lookalike.index.recordings.filtering import Cells
 from lookalike.index.recordings.shelf import Read, Shelf
 from lookalike.index.recordings.tasks import OFFSET_MASK, Question, Task
 from lookalike.index.search import true_distances
+from lookalike.kernels.card_pairs import Mask, doubt, rough_distances, still_useful, too_close
+from lookalike.kernels.devices import Card, current_card
 from lookalike.kernels.lanes import LANES
 from lookalike.kernels.ragged import starts_of
 from lookalike.kernels.series import Floats, normalize_rows
 from lookalike.kernels.threads import THREADS, spread
-from lookalike.kernels.tiles import OFFSET_BITS, cut_windows, pick_apart, window_positions
+from lookalike.kernels.tiles import CELL, OFFSET_BITS, cut_windows, pick_apart, window_positions
 from lookalike.kernels.tree import Slots
 
 # Slots of the shelf, to the place of each in the order of their ids.
@@ -34,30 +36,56 @@ class Verifier:
 
     A pick is settled once no unread window could come before it. Cells inside its exclusion then go unread.
     Positions here count lines in the order that breaks ties.
+
+    Distances from the card are *rough*. The CPU measures again those that are picked, or are too close to call.
     """
 
     def __init__(self, shelf: Shelf, question: Question, read: Read) -> None:
-        self.raw_reads, self.fetch_seconds = 0, 0.0
+        self.raw_reads, self.card_reads, self.fetch_seconds = 0, 0, 0.0
         self._shelf, self._question, self._read = shelf, question, read
-        self._lines = question.lines
+        self._lines, self._card, self._confirmed = question.lines, current_card(), 0
 
     def select(self, cells: Cells, radius: float, rank: Rank) -> tuple[Floats, Slots, Slots]:
         """The distance, line and offset of each match."""
         cells, line_numbers = self._in_order(cells[cells["mask"] != 0], rank)
         longest = int(self._lines.lengths(self._question.tasks).max(initial=0))
-        most = max(1, _READ_VALUES // ((longest + LANES) * self._lines.channels.shape[1]))
-        distances, positions = np.zeros(0), np.zeros(0, np.int64)
+        self._most_cells = most = max(1, _READ_VALUES // ((longest + LANES) * self._lines.channels.shape[1]))
+        distances, positions, rough = np.zeros(0), np.zeros(0, np.int64), np.zeros(0, np.bool_)
         step, next_check = _FIRST_CELLS, 0
         while len(cells):
-            (new_distances, new_positions), cells = self._verify(cells[: min(step, most)]), cells[min(step, most) :]
+            new_distances, new_positions, new_rough = self._verify(cells[: min(step, most)], self._card)
+            cells, self.raw_reads = cells[min(step, most) :], self.raw_reads + len(new_positions)
+            self._confirm_close(new_distances, new_positions, new_rough, radius)
             near, step = new_distances <= radius, min(2 * step, most)
             distances, positions = np.append(distances, new_distances[near]), np.append(positions, new_positions[near])
+            rough = np.append(rough, new_rough[near])
             if len(cells) and self.raw_reads >= next_check:
+                self._confirm_close(distances, positions, rough, cells["lower"])
                 needed, cells = self._settle(distances, positions, cells)
-                distances, positions = distances[needed], positions[needed]
+                distances, positions, rough = distances[needed], positions[needed], rough[needed]
                 next_check = self.raw_reads + len(distances) + len(cells) // 8
+        self._confirm_close(distances, positions, rough, radius)
         best = self._within_quota(self._picks(distances, positions, 1), positions)
+        if self.card_reads:
+            self._confirm(distances, positions, rough, best[rough[best]])
         return distances[best], line_numbers[positions[best] >> OFFSET_BITS], positions[best] & OFFSET_MASK
+
+    def _confirm_close(self, distances: Floats, positions: Slots, rough: Mask, thresholds: Floats | float) -> None:
+        """After this, the distances compare with each other and with the thresholds as the CPU's do."""
+        if self.card_reads and rough.any():
+            queries = [task.query for task in self._question.tasks]
+            doubts = doubt(distances, max(map(np.size, queries)), max(np.abs(query).max() for query in queries))
+            close = too_close(distances, doubts, np.atleast_1d(thresholds))
+            self._confirm(distances, positions, rough, np.flatnonzero(rough & close))
+
+    def _confirm(self, distances: Floats, positions: Slots, rough: Mask, chosen: Slots) -> None:
+        for start in range(0, len(chosen), self._most_cells):
+            some = chosen[start : start + self._most_cells]
+            cells = np.zeros(len(some), CELL)
+            cells["first"], cells["mask"] = positions[some], 1
+            distances[some], rough[some] = self._verify(cells, None)[0], False
+        self._confirmed += len(chosen)
+        self._card = still_useful(self._card, self.card_reads, self._confirmed)
 
     def _in_order(self, cells: Cells, rank: Rank) -> tuple[Cells, Slots]:
         """Number the cells' lines afresh; also return their old numbers."""
@@ -113,8 +141,8 @@ class Verifier:
             picks = picks[np.sort(by_group[place_in_group < per_group])]
         return picks[:k]
 
-    def _verify(self, cells: Cells) -> tuple[Floats, Slots]:
-        """The true distance of every candidate in the cells; NaN where its amplitude is outside the limits."""
+    def _verify(self, cells: Cells, card: Card | None) -> tuple[Floats, Slots, Mask]:
+        """Each candidate's distance (NaN where its amplitude is outside the limits), position and roughness."""
         lines, tasks = self._lines, self._question.tasks
         positions, cell_of = window_positions(cells)
         line, channels = cells["first"] >> OFFSET_BITS, lines.channels.shape[1]
@@ -129,7 +157,6 @@ class Verifier:
         recordings = self._shelf.recordings[lines.slots[line].repeat(channels)]
         values = self._read(recordings, lines.channels[line].ravel(), offsets, offsets + sizes)
         self.fetch_seconds += perf_counter() - before
-        self.raw_reads += len(positions)
 
         firsts = starts_of(sizes).reshape(-1, channels)[cell_of] + (positions - starts[cell_of])[:, None]
         task_of, pieces = lines.tasks[line][cell_of], []
@@ -139,17 +166,19 @@ class Verifier:
             if len(own) * task.query.size * (task.band or 0) > _CELLS_A_THREAD:
                 step = min(step, -(-len(own) // (THREADS * LANES // 2)) * (LANES // 2))
             pieces += [(task, own[start : start + step]) for start in range(0, len(own), step)]
-        distances = np.empty(len(positions))
+        distances, rough = np.empty(len(positions)), np.zeros(len(positions), np.bool_)
 
         def measure(piece: tuple[Task, Slots]) -> None:
             task, own = piece
-            distances[own] = _distances(task, cut_windows(values, firsts[own], task.wanted.length))
+            windows = cut_windows(values, firsts[own], task.wanted.length)
+            distances[own], rough[own] = _distances(task, windows, card, self._question.quota.k)
 
         spread(measure, pieces)
-        return distances, positions
+        self.card_reads += int(rough.sum()) if card else 0
+        return distances, positions, rough
 
 
-def _distances(task: Task, windows: Floats) -> NDArray[Any]:
+def _distances(task: Task, windows: Floats, card: Card | None, k: int) -> tuple[NDArray[Any], bool]:
     _, normalize, least, most = task.wanted
     suitable = True
     if least > 0 or most < np.inf:
@@ -157,8 +186,7 @@ def _distances(task: Task, windows: Floats) -> NDArray[Any]:
         suitable = ((amplitudes >= least) & (amplitudes <= most)).all(axis=1)
     if normalize:
         normalize_rows(windows.reshape(-1, windows.shape[2]))
-    return np.where(
-        suitable,
-        true_distances(task.query[None], windows, np.zeros(len(windows), np.int64), task.band, normalize),
-        np.nan,
-    )
+    pairs, rough = (task.query[None], windows, np.zeros(len(windows), np.int64), task.band), None
+    if card:
+        rough = rough_distances(card, *pairs, min(k, -(-len(windows) // (task.exclusion + 1))))
+    return np.where(suitable, true_distances(*pairs, normalize) if rough is None else rough, np.nan), rough is not None
