@@ -60,6 +60,7 @@ class Watch:
     best_so_far: Callable[[], Any] | None = None
     """Builds a partial result. It is called from other threads, at any time."""
     stop: threading.Event = field(default_factory=threading.Event)
+    card_used: bool = False
 
 
 @dataclass(frozen=True)
