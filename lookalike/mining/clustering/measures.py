@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lookalike.kernels.card_pairs import pairs_cost, rounds_alike, warped_pairs
+from lookalike.kernels.devices import Card, current_card
 from lookalike.kernels.dtw import pair_dtw
 from lookalike.kernels.elastic import WARP, pair_elastic
 from lookalike.kernels.lanes import LANES
@@ -14,6 +16,7 @@ from lookalike.kernels.ragged import Pool, Slots, starts_of
 from lookalike.kernels.series import Floats
 from lookalike.mining.clustering.correlating import shape_distances
 from lookalike.mining.execution import Run
+from lookalike.mining.placing import map_on_any_device
 
 # Work is counted in cells of float32 DTW, of which a core fills some 20 million in a millisecond.
 TASK_WORK = 1 << 28
@@ -21,12 +24,19 @@ _WORK_A_PAIR = 1000
 _WORK_A_VALUE = 30
 _WORK_A_TRANSFORMED_VALUE = 400
 _WORK_A_FENCED_CELL = {"dtw": 2, "msm": 4}
+# A card's tasks are so many times as large: about 20 ms there.
+_CARD_SCALE = 64
 
 
 class Measure(NamedTuple):
     kind: str  # dtw, msm or shape. Euclidean distance is DTW with no band to move in.
     band: int = 0
     cost: float = 0.0  # of a split or a merge
+
+    @property
+    def card(self) -> Card | None:
+        """This process's, if it has a kernel for the measure."""
+        return current_card() if self.kind == "dtw" and self.band else None
 
     def cells(self, shortest: int, longest: int) -> int:
         """In the largest table that a pair may need."""
@@ -50,6 +60,8 @@ def pair_block(measure: Measure, left: Pool, right: Pool, firsts: Slots, seconds
     """The distance from each of `firsts` in the left pool to its fellow of `seconds` in the right."""
     if measure.kind == "shape":
         return shape_distances(left, right, firsts, seconds)
+    if (card := measure.card) and (found := warped_pairs(card, left, right, firsts, seconds, measure.band)) is not None:
+        return found
     even = left.even and right.even
     if even and measure.kind == "dtw":
         return np.asarray(pair_dtw(left.block, right.block, firsts, seconds, measure.band))
@@ -67,11 +79,21 @@ def pairs_a_task(work: int) -> int:
     return max(1, TASK_WORK // work // LANES) * LANES
 
 
+def _block_size(measure: Measure, left: Pool, right: Pool, pairs: int, run: Run) -> int:
+    """The pairs in a task: more, where the card will do all of them sooner than the workers would."""
+    size, card = pairs_a_task(measure.work(left, right)), measure.card
+    if card is None or pairs <= size:
+        return size
+    larger = min(size * _CARD_SCALE, pairs)
+    cost = pairs_cost(left, right, larger, measure.band, larger // run.executor.workers)
+    return larger if card.always or (card.wins(cost) and rounds_alike(left, right)) else size
+
+
 def listed(measure: Measure, pool: Pool, firsts: Slots, seconds: Slots, run: Run) -> Floats:
-    shared, step = run.executor.share(pool), pairs_a_task(measure.work(pool))
+    shared, step = run.executor.share(pool), _block_size(measure, pool, pool, len(firsts), run)
     starts = range(0, len(firsts), step)
     tasks = ((measure, shared, shared, firsts[at : at + step], seconds[at : at + step]) for at in starts)
-    return np.concatenate([np.zeros(0), *run.map(pair_block, tasks, len(starts))])
+    return np.concatenate([np.zeros(0), *map_on_any_device(run, pair_block, tasks, len(starts))])
 
 
 def square(measure: Measure, pool: Pool, run: Run) -> NDArray[Any]:
@@ -79,10 +101,10 @@ def square(measure: Measure, pool: Pool, run: Run) -> NDArray[Any]:
     matrix, pairs = np.zeros((pool.size, pool.size), pool.values.dtype), pool.size * (pool.size - 1) // 2
     # With the series in order of length, the pairs of a task are alike.
     order = np.argsort(pool.lengths, kind="stable")
-    shared, step = run.executor.share(pool.take(order)), pairs_a_task(measure.work(pool))
+    shared, step = run.executor.share(pool.take(order)), _block_size(measure, pool, pool, pairs, run)
     starts = range(0, pairs, step)
     tasks = ((measure, shared, at, min(at + step, pairs)) for at in starts)
-    for firsts, seconds, distances in run.map(_triangle_block, tasks, len(starts)):
+    for firsts, seconds, distances in map_on_any_device(run, _triangle_block, tasks, len(starts)):
         rows, columns = order[firsts], order[seconds]
         matrix[rows, columns] = matrix[columns, rows] = distances
     return matrix
@@ -91,10 +113,10 @@ def square(measure: Measure, pool: Pool, run: Run) -> NDArray[Any]:
 def rows_to(measure: Measure, queries: Pool, references: Pool, run: Run) -> Iterator[Floats]:
     """(queries, references), a few rows at a time."""
     shared = run.executor.share(references)
-    step = -(-pairs_a_task(measure.work(queries, references)) // references.size)
+    step = -(-_block_size(measure, queries, references, queries.size * references.size, run) // references.size)
     starts = range(0, queries.size, step)
     tasks = ((measure, queries.take(np.arange(at, min(at + step, queries.size))), shared) for at in starts)
-    return run.map(_cross_block, tasks, len(starts))
+    return map_on_any_device(run, _cross_block, tasks, len(starts))
 
 
 def nearest_of_few(measure: Measure, queries: Pool, references: Pool, run: Run) -> tuple[Slots, Floats]:

@@ -8,10 +8,13 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from lookalike.kernels.card_tiles import card_tile, suits, tile_cost
+from lookalike.kernels.devices import current_card
 from lookalike.kernels.neighbours import Neighbours
 from lookalike.kernels.profile import profile_tile
 from lookalike.kernels.windows import Windows
 from lookalike.mining.execution import Run
+from lookalike.mining.placing import map_on_any_device
 from lookalike.mining.profiles.recording import exclusion_zone
 
 # Pairs × channels in a task: about 35 ms.
@@ -22,6 +25,8 @@ WINDOW_CELLS = 100
 # A quick search may cost this share of the full profile, before it gives way to that.
 QUICK_SHARE = 0.3
 TILE_ROWS = 1 << 15
+# A card's tiles are so many times as large, and as tall: about 0.1 s there, and 4 s for a core if it fails.
+_CARD_SCALE, _CARD_HEIGHT = 128, 4
 # A tile that knows no neighbours is slow, so the first band is this narrow.
 _NARROWEST_BAND = 256
 _GOLDEN = (math.sqrt(5) - 1) / 2
@@ -51,6 +56,8 @@ class Tile(NamedTuple):
 def join_tile(
     a: Windows, b: Windows, tile: Tile, normalize: bool, known: tuple[Neighbours, Neighbours]
 ) -> tuple[Neighbours, Neighbours]:
+    if (card := current_card()) and (found := card_tile(card, a, b, tile, tile.cells, normalize, known)):
+        return found
     return profile_tile(a, b, [tile.band], rows=tile.rows, columns=tile.columns, normalize=normalize, known=known)
 
 
@@ -63,7 +70,7 @@ class Join:
         self.of_rows = Neighbours.none(a.total)
         self.of_columns = (Neighbours.none if both_ways else Neighbours.unwanted)(self._b.total)
         self.cells = self._cells_in(self._diagonals) if self._diagonals else 0
-        self._cells_done = 0
+        self._cells_done, self._for_card = 0, False
         self._merging = threading.Lock()
 
     @property
@@ -77,7 +84,10 @@ class Join:
 
     def finish(self, run: Run, *, anytime: bool = False) -> "Join":
         """If `anytime`, no tile starts after the deadline, except those of the first band."""
-        bands = [band for band in self._bands(run.executor.workers) if band]
+        workers = run.executor.workers
+        if (card := current_card()) and suits(self._a, self._normalize):
+            self._for_card = card.wins(tile_cost(self._a, self.cells, self._a.total + self._b.total, workers))
+        bands = [band for band in self._bands(1 if self._for_card else workers) if band]
         tiles = (tile for band in bands for tile in self.tiles_of(band))
         self.add(run, takewhile(lambda tile: not (anytime and run.out_of_time) or tile.band == bands[0], tiles))
         return self
@@ -94,7 +104,7 @@ class Join:
                 of_columns = self.of_columns.copied(tile.columns.start, tile.columns.stop)
                 yield a, b, tile, self._normalize, (of_rows, of_columns)
 
-        for of_rows, of_columns in run.map(join_tile, tasks()):
+        for of_rows, of_columns in map_on_any_device(run, join_tile, tasks()):
             tile = started.popleft()
             with self._merging:
                 self.of_rows.improve(of_rows, tile.rows.start)
@@ -113,7 +123,8 @@ class Join:
     @property
     def _height(self) -> int:
         """A tile starts each diagonal from the samples, so it should be much taller than a window is long."""
-        return max(TILE_ROWS // min(self._a.channels, 16), 2 * self._a.window)
+        rows = TILE_ROWS * (_CARD_HEIGHT if self._for_card else 1)
+        return max(rows // min(self._a.channels, 16), 2 * self._a.window)
 
     def _cells_in(self, band: range) -> int:
         return Tile(band, range(self._a.total), range(self._b.total)).cells
@@ -125,13 +136,13 @@ class Join:
 
     def _bands(self, workers: int) -> list[range]:
         diagonals = self._diagonals
-        work = self._tile_work(diagonals)
-        if work <= TASK_CELLS:
+        work, most = self._tile_work(diagonals), TASK_CELLS * (_CARD_SCALE if self._for_card else 1)
+        if work <= most:
             return list(self._cut(diagonals, max(work // workers, _LEAST_TASK_CELLS)))
         # It gives every window of `a` a neighbour if any band can, and in a self-join likely a near one.
         first = diagonals[max(-diagonals.start, 0) :][: _NARROWEST_BAND if self._a.total <= 2 * self._b.total else 0]
         rest = range(diagonals.start, first.start), range(first.stop, diagonals.stop)
-        bands = [band for part in rest for band in self._cut(part, min(TASK_CELLS, work // (2 * workers)))]
+        bands = [band for part in rest for band in self._cut(part, min(most, work // (2 * workers)))]
         return [first, *(band for _, band in sorted(enumerate(bands), key=lambda pair: pair[0] * _GOLDEN % 1))]
 
     def _cut(self, diagonals: range, work: int) -> Iterator[range]:
