@@ -26,6 +26,10 @@ DatabaseUrl = Annotated[
 ]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="For REST; 0 takes any free port.")]
 GrpcPort = Annotated[int, typer.Option(min=0, max=65535, help="For gRPC; 0 takes any free port.")]
+Device = Annotated[
+    Literal["auto", "cpu", "cuda"],
+    typer.Option(help="auto uses an NVIDIA GPU, if there is one, where it is quicker; cuda for all that it can do."),
+]
 LogLevel = Annotated[Literal["debug", "info", "warning", "error"], typer.Option(help="debug logs every request.")]
 LogJson = Annotated[
     bool | None, typer.Option("--log-json/--log-text", help="By default JSON, unless the log goes to a terminal.")
@@ -48,6 +52,7 @@ def serve(
     ] = None,
     tls_cert: Annotated[Path | None, typer.Option(help="A PEM certificate, with its chain, for both ports.")] = None,
     tls_key: Annotated[Path | None, typer.Option(help="Its private key.")] = None,
+    device: Device = "auto",
     log_level: LogLevel = "info",
     log_json: LogJson = None,
 ) -> None:
@@ -64,6 +69,7 @@ def serve(
         "allow_webhook": allow_webhook or (),
         "tls_cert": tls_cert,
         "tls_key": tls_key,
+        "device": device,
     }
     with started(directory, **settings) as server:
         say(f"Lookalike is ready: {server.addresses.rest} (docs at /docs) and {server.addresses.grpc}")
@@ -77,6 +83,7 @@ def worker(
     ] = None,
     data_dir: DataDir = None,
     jobs: Annotated[int, typer.Option(min=1, max=16, help="How many jobs run at once.")] = DEFAULT_JOBS,
+    device: Device = "auto",
     log_level: LogLevel = "info",
     log_json: LogJson = None,
 ) -> None:
@@ -85,7 +92,7 @@ def worker(
     _prepare_process(directory := data_directory(data_dir))
     from lookalike.server.running import Settings, working
 
-    with working(Settings(directory, database_url, jobs=jobs)):
+    with working(Settings(directory, database_url, jobs=jobs, device=device)):
         say("The worker is ready.")
         wait_for_interrupt()
 

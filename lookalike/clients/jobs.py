@@ -32,6 +32,8 @@ class Job(Generic[Result]):
         self.id, self.kind = info.id, info.kind
         self._transport, self._info = transport, info
         self._result: Result | None = None
+        self.device: str | None = None
+        """Once there is a result: `cuda` if a GPU did any of the work, and otherwise `cpu`."""
         if isinstance(info, SubmittedJob):
             self._result, info.result = self._own_part(info.result or JobResult()), None
 
@@ -104,6 +106,7 @@ class Job(Generic[Result]):
         return self._own_part(reply)
 
     def _own_part(self, reply: JobResult) -> Result | None:
+        self.device = reply.device
         result: Result | None = getattr(reply, self.kind, None)
         return None if result is None else result.drawn_by(partial(draw, self._transport))
 

@@ -9,6 +9,8 @@ class JobResult(Document):
     """The field that is named as the job's kind is set once there is a result."""
 
     job: JobInfo | None = None
+    device: str | None = None
+    """With a result: `cuda` if a GPU did any of the work, and otherwise `cpu`."""
     profile: findings.Profile | None = None
     motifs: findings.Motifs | None = None
     discords: findings.Discords | None = None

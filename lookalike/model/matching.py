@@ -74,6 +74,8 @@ class MatchStats(Document):
     index_ms: float = 0.0
     fetch_ms: float = 0.0
     verify_ms: float = 0.0
+    device: str = ""
+    """`cuda` if a GPU verified any of the candidates, and otherwise `cpu`."""
 
 
 class MatchResult(Tabular):

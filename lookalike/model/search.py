@@ -138,6 +138,8 @@ class SearchStats(Document):
     index_ms: float = 0.0
     fetch_ms: float = 0.0
     verify_ms: float = 0.0
+    device: str = ""
+    """`cuda` if a GPU verified any of the candidates, and otherwise `cpu`."""
 
 
 class SearchResult(Tabular):

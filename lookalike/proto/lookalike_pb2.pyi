@@ -602,7 +602,7 @@ class Match(_message.Message):
     def __init__(self, id: _Optional[str] = ..., distance: _Optional[float] = ..., metadata: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., path: _Optional[str] = ...) -> None: ...
 
 class SearchStats(_message.Message):
-    __slots__ = ("series", "admitted", "leaves_read", "code_reads", "raw_reads", "index_ms", "fetch_ms", "verify_ms")
+    __slots__ = ("series", "admitted", "leaves_read", "code_reads", "raw_reads", "index_ms", "fetch_ms", "verify_ms", "device")
     SERIES_FIELD_NUMBER: _ClassVar[int]
     ADMITTED_FIELD_NUMBER: _ClassVar[int]
     LEAVES_READ_FIELD_NUMBER: _ClassVar[int]
@@ -611,6 +611,7 @@ class SearchStats(_message.Message):
     INDEX_MS_FIELD_NUMBER: _ClassVar[int]
     FETCH_MS_FIELD_NUMBER: _ClassVar[int]
     VERIFY_MS_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
     series: int
     admitted: int
     leaves_read: int
@@ -619,7 +620,8 @@ class SearchStats(_message.Message):
     index_ms: float
     fetch_ms: float
     verify_ms: float
-    def __init__(self, series: _Optional[int] = ..., admitted: _Optional[int] = ..., leaves_read: _Optional[int] = ..., code_reads: _Optional[int] = ..., raw_reads: _Optional[int] = ..., index_ms: _Optional[float] = ..., fetch_ms: _Optional[float] = ..., verify_ms: _Optional[float] = ...) -> None: ...
+    device: str
+    def __init__(self, series: _Optional[int] = ..., admitted: _Optional[int] = ..., leaves_read: _Optional[int] = ..., code_reads: _Optional[int] = ..., raw_reads: _Optional[int] = ..., index_ms: _Optional[float] = ..., fetch_ms: _Optional[float] = ..., verify_ms: _Optional[float] = ..., device: _Optional[str] = ...) -> None: ...
 
 class SearchResult(_message.Message):
     __slots__ = ("matches", "truncated", "version", "stats")
@@ -720,20 +722,22 @@ class Window(_message.Message):
     def __init__(self, id: _Optional[str] = ..., distance: _Optional[float] = ..., metadata: _Optional[str] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., offset: _Optional[int] = ..., path: _Optional[str] = ..., length: _Optional[int] = ..., channel: _Optional[str] = ..., time: _Optional[float] = ..., annotations: _Optional[_Iterable[_Union[Annotation, _Mapping]]] = ...) -> None: ...
 
 class MatchStats(_message.Message):
-    __slots__ = ("windows", "code_reads", "raw_reads", "index_ms", "fetch_ms", "verify_ms")
+    __slots__ = ("windows", "code_reads", "raw_reads", "index_ms", "fetch_ms", "verify_ms", "device")
     WINDOWS_FIELD_NUMBER: _ClassVar[int]
     CODE_READS_FIELD_NUMBER: _ClassVar[int]
     RAW_READS_FIELD_NUMBER: _ClassVar[int]
     INDEX_MS_FIELD_NUMBER: _ClassVar[int]
     FETCH_MS_FIELD_NUMBER: _ClassVar[int]
     VERIFY_MS_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
     windows: int
     code_reads: int
     raw_reads: int
     index_ms: float
     fetch_ms: float
     verify_ms: float
-    def __init__(self, windows: _Optional[int] = ..., code_reads: _Optional[int] = ..., raw_reads: _Optional[int] = ..., index_ms: _Optional[float] = ..., fetch_ms: _Optional[float] = ..., verify_ms: _Optional[float] = ...) -> None: ...
+    device: str
+    def __init__(self, windows: _Optional[int] = ..., code_reads: _Optional[int] = ..., raw_reads: _Optional[int] = ..., index_ms: _Optional[float] = ..., fetch_ms: _Optional[float] = ..., verify_ms: _Optional[float] = ..., device: _Optional[str] = ...) -> None: ...
 
 class MatchResult(_message.Message):
     __slots__ = ("matches", "truncated", "version", "stats", "lacking_channels")
@@ -1236,7 +1240,7 @@ class GetJobResultRequest(_message.Message):
     def __init__(self, job: _Optional[str] = ..., wait: _Optional[float] = ..., partial: _Optional[bool] = ..., packed: _Optional[bool] = ..., points: _Optional[int] = ...) -> None: ...
 
 class JobResult(_message.Message):
-    __slots__ = ("job", "profile", "motifs", "discords", "compare", "regimes", "chains", "snippets", "density", "rules", "shapelets", "consensus", "cluster", "distances", "diagnose", "backtest")
+    __slots__ = ("job", "profile", "motifs", "discords", "compare", "regimes", "chains", "snippets", "density", "rules", "shapelets", "consensus", "cluster", "distances", "diagnose", "backtest", "device")
     JOB_FIELD_NUMBER: _ClassVar[int]
     PROFILE_FIELD_NUMBER: _ClassVar[int]
     MOTIFS_FIELD_NUMBER: _ClassVar[int]
@@ -1253,6 +1257,7 @@ class JobResult(_message.Message):
     DISTANCES_FIELD_NUMBER: _ClassVar[int]
     DIAGNOSE_FIELD_NUMBER: _ClassVar[int]
     BACKTEST_FIELD_NUMBER: _ClassVar[int]
+    DEVICE_FIELD_NUMBER: _ClassVar[int]
     job: JobInfo
     profile: Profile
     motifs: Motifs
@@ -1269,7 +1274,8 @@ class JobResult(_message.Message):
     distances: Distances
     diagnose: Diagnosis
     backtest: Backtest
-    def __init__(self, job: _Optional[_Union[JobInfo, _Mapping]] = ..., profile: _Optional[_Union[Profile, _Mapping]] = ..., motifs: _Optional[_Union[Motifs, _Mapping]] = ..., discords: _Optional[_Union[Discords, _Mapping]] = ..., compare: _Optional[_Union[Comparison, _Mapping]] = ..., regimes: _Optional[_Union[Regimes, _Mapping]] = ..., chains: _Optional[_Union[Chains, _Mapping]] = ..., snippets: _Optional[_Union[Snippets, _Mapping]] = ..., density: _Optional[_Union[Density, _Mapping]] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., shapelets: _Optional[_Union[Shapelets, _Mapping]] = ..., consensus: _Optional[_Union[Consensus, _Mapping]] = ..., cluster: _Optional[_Union[Clusters, _Mapping]] = ..., distances: _Optional[_Union[Distances, _Mapping]] = ..., diagnose: _Optional[_Union[Diagnosis, _Mapping]] = ..., backtest: _Optional[_Union[Backtest, _Mapping]] = ...) -> None: ...
+    device: str
+    def __init__(self, job: _Optional[_Union[JobInfo, _Mapping]] = ..., profile: _Optional[_Union[Profile, _Mapping]] = ..., motifs: _Optional[_Union[Motifs, _Mapping]] = ..., discords: _Optional[_Union[Discords, _Mapping]] = ..., compare: _Optional[_Union[Comparison, _Mapping]] = ..., regimes: _Optional[_Union[Regimes, _Mapping]] = ..., chains: _Optional[_Union[Chains, _Mapping]] = ..., snippets: _Optional[_Union[Snippets, _Mapping]] = ..., density: _Optional[_Union[Density, _Mapping]] = ..., rules: _Optional[_Union[Rules, _Mapping]] = ..., shapelets: _Optional[_Union[Shapelets, _Mapping]] = ..., consensus: _Optional[_Union[Consensus, _Mapping]] = ..., cluster: _Optional[_Union[Clusters, _Mapping]] = ..., distances: _Optional[_Union[Distances, _Mapping]] = ..., diagnose: _Optional[_Union[Diagnosis, _Mapping]] = ..., backtest: _Optional[_Union[Backtest, _Mapping]] = ..., device: _Optional[str] = ...) -> None: ...
 
 class JobRequest(_message.Message):
     __slots__ = ("job",)

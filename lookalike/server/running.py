@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
+from lookalike.kernels import devices
 from lookalike.model.errors import InvalidInputError, UnavailableError
 from lookalike.model.local_server import (
     DEFAULT_GRPC_PORT,
@@ -58,6 +59,7 @@ class Settings:
     tls_cert: Path | None = None
     tls_key: Path | None = None
     index_limit: int | None = None  # in bytes
+    device: str | None = None  # for the whole process; by default LOOKALIKE_DEVICE, or auto
 
 
 class Server(NamedTuple):
@@ -70,6 +72,7 @@ class Server(NamedTuple):
 def running(settings: Settings) -> Iterator[Server]:
     """A server that is ready on entry. Its ports open earlier, so that /healthz answers during a long start."""
     allowed_webhooks, tls = Allowed(settings.allow_webhook), Tls.checked(settings.tls_cert, settings.tls_key)
+    _choose_device(settings.device)
     with ExitStack() as stack:
         claimed = stack.enter_context(occupying(settings.data_dir))
         with explaining(settings.data_dir):
@@ -118,6 +121,7 @@ def running(settings: Settings) -> Iterator[Server]:
 @contextmanager
 def working(settings: Settings) -> Iterator[None]:
     """A worker alone. Without a database URL, it joins the local server's private PostgreSQL."""
+    _choose_device(settings.device)
     with ExitStack() as stack:
         if (url := settings.database_url) is None:
             if not running_server(settings.data_dir) or not (settings.data_dir / "postgres").exists():
@@ -126,6 +130,13 @@ def working(settings: Settings) -> Iterator[None]:
         stack.enter_context(_one_blas_thread())
         stack.enter_context(Worker(stack.enter_context(Database(url)), settings.jobs))
         yield
+
+
+def _choose_device(setting: str | None) -> None:
+    try:
+        devices.choose(setting)
+    except devices.DeviceError as error:
+        raise UnavailableError(str(error)) from None
 
 
 def _one_blas_thread() -> AbstractContextManager[object]:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Generic, TypeVar
 
+from lookalike.kernels.devices import device_name
 from lookalike.mining.execution import Run
 from lookalike.model import operations
 from lookalike.model.base import Document, InCollection
@@ -50,12 +51,12 @@ class Analysis(ABC, Generic[Asked]):
     def commit(self, connection: Connection) -> None:
         """Write anything else, in the transaction that ends the job."""
 
-    def as_job_result(self, result: Document) -> JobResult:
-        return JobResult.model_validate({self.operation.kind: result})
+    def as_job_result(self, result: Document, run: Run) -> JobResult:
+        return JobResult.model_validate({self.operation.kind: result, "device": device_name(run.watch.card_used)})
 
-    def encode(self, result: Document) -> bytes:
+    def encode(self, result: Document, run: Run) -> bytes:
         """As a message of the public contract, so that every later release reads it."""
-        return within_limit(_RESULTS.encode(self.as_job_result(result), packed=True))
+        return within_limit(_RESULTS.encode(self.as_job_result(result, run), packed=True))
 
 
 def decode_result(job: JobInfo, data: bytes | None) -> JobResult:

@@ -87,7 +87,7 @@ class Worker:
                 analysis.commit(connection)
                 if not tickets.hold(connection, ticket):
                     raise StoppedError
-                tickets.succeed(connection, ticket.job, analysis.encode(result))
+                tickets.succeed(connection, ticket.job, analysis.encode(result, running.run))
                 attach(connection, ticket.job, analysis.attachments)
         except UnavailableError:
             raise
@@ -138,7 +138,7 @@ class Worker:
             watch.stop.set()
         if orders.wanted:
             best = analysis.best_so_far(running.run) if analysis else None
-            data = analysis.encode(best) if analysis and best is not None else None
+            data = analysis.encode(best, running.run) if analysis and best is not None else None
             self._database.read(lambda connection: tickets.leave_partial_result(connection, ticket, data))
 
     def _recover(self) -> None:

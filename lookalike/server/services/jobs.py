@@ -51,14 +51,14 @@ def submit(kind: type[Analysis[Any]], context: Context, request: Submission) -> 
         "options": to_json(shown, packed=False).decode(),
     }
     if worker and analysis.is_short:
-        result = analysis.compute(Run(worker.executor))
+        result = analysis.compute(run := Run(worker.executor))
         times = {"created": began, "started": began, "finished": datetime.now(UTC)}
         with database.transaction() as connection:
             analysis.commit(connection)
-            ending = {"state": "succeeded", "progress": 1.0, "result": analysis.encode(result)}
+            ending = {"state": "succeeded", "progress": 1.0, "result": analysis.encode(result, run)}
             added = jobs.add_job(connection, analysis.collection, **columns, **times, **ending)
             jobs.attach(connection, job, analysis.attachments)
-        return SubmittedJob(**vars(added), result=analysis.as_job_result(result) if request.with_result else None)
+        return SubmittedJob(**vars(added), result=analysis.as_job_result(result, run) if request.with_result else None)
     with database.transaction() as connection:
         if jobs.count_unfinished(connection)["queued"] >= MAX_QUEUED_JOBS:
             raise OverloadedError(f"{MAX_QUEUED_JOBS} jobs are waiting already; let some end, or cancel them")

@@ -12,6 +12,7 @@ from lookalike.index.recordings.matching import Matches, find_matches
 from lookalike.index.recordings.shelf import Read, Shelf
 from lookalike.index.recordings.tasks import Question
 from lookalike.index.recordings.verifying import Rank
+from lookalike.kernels.devices import device_name
 from lookalike.model.matching import FindMatches, MatchResult
 from lookalike.model.search import OneQuery, SearchResult
 from lookalike.server.context import Context
@@ -122,4 +123,4 @@ def _find(
 def _stats(found: Matches) -> dict[str, Any]:
     milliseconds = 1000 * np.array([found.index_seconds, found.fetch_seconds, found.verify_seconds])
     times = dict(zip(("index_ms", "fetch_ms", "verify_ms"), milliseconds.tolist(), strict=True))
-    return {"code_reads": found.decoded, "raw_reads": found.raw_reads, **times}
+    return {"code_reads": found.decoded, "raw_reads": found.raw_reads, **times, "device": device_name(found.card_reads)}

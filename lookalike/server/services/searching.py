@@ -10,6 +10,7 @@ from lookalike.index import search as index
 from lookalike.index.candidates import Scope
 from lookalike.index.segment import count_bits
 from lookalike.index.view import View
+from lookalike.kernels.devices import device_name
 from lookalike.kernels.search import Rows
 from lookalike.kernels.series import Floats
 from lookalike.kernels.threads import THREADS, spread
@@ -122,6 +123,7 @@ class _Block:
             "index_ms": answers.index_seconds * share,
             "fetch_ms": answers.fetch_seconds * share,
             "verify_ms": answers.verify_seconds * share,
+            "device": device_name(answers.card_reads),
         }
         results = []
         for query, hits in enumerate(answers.hits):
