@@ -37,6 +37,22 @@ def _shared_array(memory, shape, dtype):
     return memory._allocations.setdefault(declaration, np.full(shape, poison, dtype))
 
 
+def lookalike_command():
+    """The `lookalike` command in the simulator, with blocks of a few threads."""
+    start()
+    from lookalike.cli.main import main
+    from lookalike.kernels.cuda.profile_kernel import Geometry
+
+    constants = {
+        "dtw.SOLO_BLOCK_THREADS": 4,
+        "dtw.TEAM_SIZES": (1,),
+        "profile_piece.GEOMETRIES": (Geometry(threads=3, patch=3, chunk=6),),
+        "profile_piece._BLOCKS_PER_MULTIPROCESSOR": 1,
+        "profile_piece._SETTLE_THREADS": 8,
+    }
+    call(constants, main, (), {})
+
+
 def call(constants, function, arguments, options):
     with ExitStack() as stack:
         for name, value in constants.items():
