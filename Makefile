@@ -7,8 +7,10 @@ BIN = $(VENV)/bin
 demo: $(VENV)/.installed
 	@$(BIN)/lookalike demo $(ARGS)
 
+# Compiling first spares each of the tests' processes from doing it.
 test: $(VENV)/.installed-test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/python -m lookalike.server.compiling & $(BIN)/python -m lookalike.index.warmup; wait
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile $(ARGS)
 
 faults: $(VENV)/.installed-test
 	FAULT_ROUNDS=$${FAULT_ROUNDS:-200} $(BIN)/pytest tests/faults --capture=no $(ARGS)

@@ -25,6 +25,7 @@ _SUITES = {
     "tightness": "tightness",
     "crowd": "crowd",
     "corners": "corners",
+    "workbench": "workbench",
     "accuracy": "accuracy",
 }
 

@@ -7,6 +7,7 @@ import socket
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import urlencode
 
 import typer
 
@@ -26,6 +27,7 @@ from lookalike.model.local_server import (
     DEFAULT_PORT,
     KEY_FILE,
     running_server,
+    stored_key,
 )
 
 if TYPE_CHECKING:
@@ -70,10 +72,22 @@ def demo(
             f'  curl -H "Authorization: Bearer {key}" {addresses.rest}/v1/collections/{name}/match '
             f"-d {shlex.quote(json.dumps(request))}"
         )
+        if shared or not once:
+            say()
+            say("Open it in the workbench. This link holds the key, so keep it to yourself:")
+            say(f"  {_workbench_link(addresses.rest, api_key or stored_key(directory), name, request)}")
         if not once and not shared:
             say()
             say(f"The server is running, with its API at {addresses.rest}/docs. Ctrl-C stops it.")
             wait_for_interrupt()
+
+
+def _workbench_link(address: str, key: str | None, collection: str, request: dict[str, Any]) -> str:
+    series, offset, length = request["id"], request["offset"], request["length"]
+    view = {"collection": collection, "id": series, "from": max(0, offset - 2 * length), "to": offset + 3 * length}
+    query = {"query": series, "at": offset, "length": length, "channel": request["channels"][0]}
+    options = {"metric": request["metric"], "others": request.get("exclude_same"), "key": key}
+    return f"{address}/#{urlencode(view | query | {name: value for name, value in options.items() if value})}"
 
 
 def _show_searches(client: "lookalike.Client", folder: Path | None, channel: str | None) -> tuple[str, dict[str, Any]]:

@@ -64,3 +64,7 @@ def _match_windows(values: np.ndarray, band: int | None) -> None:
     matching.find_matches(
         shelf, Question(lines, [task], Runs(zero, zero + 12_000), 1.0, _ONE), read, lambda slots: slots
     )
+
+
+if __name__ == "__main__":
+    compile_kernels()

@@ -8,7 +8,7 @@ from http import HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
@@ -89,7 +89,6 @@ def create_app(dispatcher: Dispatcher) -> FastAPI:
     app.add_route("/metrics", metrics)
     app.add_route("/readyz", readiness)
     app.add_route("/healthz", health)
-    app.add_route("/", lambda request: RedirectResponse("docs"))
     return app
 
 

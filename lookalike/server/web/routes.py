@@ -6,7 +6,6 @@ from pathlib import Path
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
@@ -41,5 +40,5 @@ def add_workbench(app: Starlette) -> None:
     async def page(request: Request) -> Response:
         return await files.get_response("index.html", request.scope)
 
-    app.router.routes.insert(0, Route("/", page))
+    app.add_route("/", page)
     app.mount("/workbench", files)
