@@ -65,7 +65,7 @@ class Database:
             min_size=1,
             max_size=WRITERS,
             configure=_configure,
-            check=ConnectionPool.check_connection,
+            check=self._check_writer,
             timeout=_CONNECT_SECONDS,
             reconnect_timeout=_RECONNECT_SECONDS,
             open=False,
@@ -154,6 +154,14 @@ class Database:
                 connection.execute("VACUUM (SKIP_LOCKED, INDEX_CLEANUP off, TRUNCATE off) lookalike_series")
 
         threading.Thread(target=vacuum, name="vacuum", daemon=True).start()
+
+    def _check_writer(self, connection: Connection) -> None:
+        try:
+            ConnectionPool.check_connection(connection)
+        except psycopg.Error:
+            # After a restart all are dead, and the pool would pause ever longer between one and the next.
+            self._writers.check()
+            raise
 
     def _migrate(self) -> None:
         engine = sqlalchemy.create_engine(

@@ -1,5 +1,6 @@
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import psycopg
 import pytest
@@ -89,3 +90,13 @@ def test_reads_and_writes_outlive_their_connections(new_database):
                     "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
                     "WHERE datname = current_database() AND usename = user AND pid <> pg_backend_pid()"
                 )
+
+
+def test_a_write_succeeds_however_many_pooled_connections_have_died(new_database):
+    with Database(url := new_database()) as database:
+        with ExitStack() as writers:
+            backends = [writers.enter_context(database.transaction()).info.backend_pid for _ in range(8)]
+        with psycopg.connect(url) as connection:
+            connection.execute("SELECT pg_terminate_backend(each, 10000) FROM unnest(%s) AS each", (backends,))
+        with database.transaction() as connection:
+            assert connection.execute("SELECT 1").fetchone() == (1,)
