@@ -37,6 +37,7 @@ LONGEST_SOCKET_PATH_BYTES = 103  # macOS's limit; Linux allows 107.
 POLL_SECONDS = 0.005
 START_SECONDS = 600  # Recovery may have gigabytes of log to replay.
 STOP_SECONDS = 60
+LONGEST_PAUSE_SECONDS = 15
 LOG_TAIL_LINES = 12
 # Lines of postmaster.pid, as in PostgreSQL's pidfile.h.
 PID_LINE, PORT_LINE, STATUS_LINE = 0, 3, 7
@@ -151,21 +152,22 @@ class PrivateCluster:
         return postmaster
 
     def _supervise(self, postmaster: subprocess.Popen[bytes], cleanup: ExitStack) -> None:
-        """Starts PostgreSQL again whenever it is killed, as by the kernel when memory runs out."""
+        """Starts PostgreSQL again whenever it is killed or fails, as when the memory or the disk runs out."""
         restarting = threading.Lock()
 
         def restart_when_killed() -> None:
             nonlocal postmaster
-            while postmaster.wait() < 0:
+            pause = 0.0
+            while postmaster.wait() != 0 and not self._stopping.wait(pause):
                 with restarting:
                     if self._stopping.is_set():
                         return
-                    logger.warning("The private database was killed; starting it again.")
+                    logger.warning("The private database was killed, or failed; starting it again.")
                     try:
-                        postmaster = self._start()
+                        postmaster, pause = self._start(), 0
                     except (UnavailableError, OSError) as error:
-                        logger.error("The private database stays down: %s", error)
-                        return
+                        pause = min(max(1, 2 * pause), LONGEST_PAUSE_SECONDS)
+                        logger.error("The private database is down, and will be tried again in %d s: %s", pause, error)
 
         def stop() -> None:
             self._stopping.set()
