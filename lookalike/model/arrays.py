@@ -11,6 +11,7 @@ from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
 DTYPES: dict[str, np.dtype[Any]] = {"float32": np.dtype("<f4"), "float64": np.dtype("<f8")}
 
 _NUMBER_KINDS = "biuf"
+_JSON_TYPES = {float, int, bool, str, list, dict, type(None)}
 _SCHEMA = {
     "description": "Numbers, nested by axis, with `null` for a gap; or little-endian values in row order, packed.",
     "anyOf": [
@@ -37,7 +38,8 @@ def as_array(given: Any) -> NDArray[Any]:
     if hasattr(given, "iloc"):
         given = without_pandas(given)
     try:
-        array = np.asanyarray(given)
+        # Beside one long string, numpy would make every number as long.
+        array = np.asanyarray(given, object if _holds_text(given) else None)
     except ValueError:
         raise ValueError(_why_ragged(given)) from None
     if array.ndim == 0:
@@ -54,6 +56,17 @@ def as_array(given: Any) -> NDArray[Any]:
     except OverflowError:
         raise ValueError("a value is too large for float64") from None
     return array if type(array) is np.ndarray else np.asarray(np.ma.filled(array, np.nan))
+
+
+def _holds_text(rows: Any, axes: int = 64) -> bool:
+    """Of lists as JSON gives them, as deep as numpy would look."""
+    if type(rows) is not list or not rows or not axes or type(rows[0]) not in _JSON_TYPES:
+        return False
+    try:
+        sum(rows)  # Far quicker than a look at each.
+    except (TypeError, ValueError, OverflowError):
+        return any(type(row) is str or _holds_text(row, axes - 1) for row in rows)
+    return False
 
 
 def without_pandas(given: Any) -> NDArray[Any]:

@@ -4,8 +4,8 @@ import secrets
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, ValidationError
+from pydantic_core import CoreSchema, ErrorDetails
 
 from lookalike.model.errors import InvalidInputError, LimitExceededError, LookalikeError
 
@@ -23,6 +23,8 @@ CollectionName = Annotated[
 Handle = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=64)]
 
 _MOST_ERRORS_SHOWN = 3
+# Listing errors takes a kilobyte each.
+_MOST_ERRORS_LISTED = 10_000
 
 
 class Document(BaseModel):
@@ -33,11 +35,18 @@ class Request(Document):
     model_config = ConfigDict(extra="forbid")
 
     @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        _stop_lists_at_their_first_error(schema := handler(source))
+        return schema
+
+    @classmethod
     def parse(cls, fields: Mapping[str, Any]) -> Self:
         """Validate, with errors that read the same in the client and behind either transport."""
         try:
             return cls.model_validate(fields)
         except ValidationError as failure:
+            if failure.error_count() > _MOST_ERRORS_LISTED:
+                raise InvalidInputError(f"the request has {failure.error_count():,} wrong or unknown fields") from None
             errors = failure.errors(include_url=False)[:_MOST_ERRORS_SHOWN]
             raise _kind_of(errors[0])("; ".join(cls._describe(error) for error in errors)) from None
 
@@ -63,6 +72,14 @@ class Empty(Request):
 
 def new_handle() -> str:
     return secrets.token_hex(8)
+
+
+def _stop_lists_at_their_first_error(schema: Any) -> None:
+    """Or a long list of wrong members would fill the memory with errors."""
+    if isinstance(schema, dict) and schema.get("type") == "list":
+        schema["fail_fast"] = True
+    for member in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list | tuple) else ():
+        _stop_lists_at_their_first_error(member)
 
 
 def _kind_of(error: ErrorDetails) -> type[LookalikeError]:

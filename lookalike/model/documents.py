@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from lookalike.model.errors import InvalidInputError, LimitExceededError
 from lookalike.model.limits import MAX_CHANNELS, MAX_ID_BYTES, MAX_JSON_DEPTH
+from lookalike.model.parsing import refuse_long_lists
 
 Value = TypeVar("Value")
 
@@ -54,6 +55,7 @@ def _check_ids(ids: list[str]) -> list[str]:
 
 
 def check_json(value: Value) -> Value:
+    refuse_long_lists(value)
     try:
         text = dump_json(value)
     except TypeError as error:

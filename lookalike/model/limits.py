@@ -17,10 +17,16 @@ MAX_MESSAGE_BYTES = configured("MAX_MESSAGE_BYTES", 64 << 20, 1 << 30)
 # Requests that wait for a thread, in each lane; and the bytes of all that are under way over REST.
 MAX_WAITING_REQUESTS = configured("MAX_WAITING_REQUESTS", 256)
 MAX_ARRIVING_BYTES = configured("MAX_ARRIVING_BYTES", 4 * MAX_MESSAGE_BYTES)
+# Of all the messages under way, by the estimate in parsing.py.
+MAX_PARSED_BYTES = configured("MAX_PARSED_BYTES", max(3 << 29, 24 * MAX_MESSAGE_BYTES))
 # 0 leaves it to the memory that there is.
 MAX_INDEX_BYTES = configured("MAX_INDEX_BYTES", 0)
 MAX_ID_BYTES = 1024
 MAX_METADATA_BYTES = 1 << 20
+# More than the largest metadata can have.
+MAX_OBJECT_FIELDS = 250_000
+# In metadata or a filter.
+MAX_LIST_MEMBERS = 4_000_000
 MAX_JSON_DEPTH = configured("MAX_JSON_DEPTH", 32, 100)
 
 # In a collection with a length; the size is length × channels.

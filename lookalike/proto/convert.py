@@ -21,6 +21,7 @@ from lookalike.model.arrays import pack
 from lookalike.model.documents import dump_json
 from lookalike.model.errors import InvalidInputError
 from lookalike.model.integers import pack_integers
+from lookalike.model.parsing import OBJECT_BYTES, parse_json, reserve
 from lookalike.proto import lookalike_pb2
 
 SERVICE_DESCRIPTOR = lookalike_pb2.DESCRIPTOR.services_by_name["Lookalike"]
@@ -113,12 +114,18 @@ def _reader(descriptor: Descriptor, strict: bool) -> Convert:
 def _field_reader(field: FieldDescriptor, strict: bool) -> Convert | None:
     def parse(text: str) -> Any:
         try:
-            return orjson.loads(text)
+            return parse_json(text)
         except orjson.JSONDecodeError as error:
             raise InvalidInputError(f"{field.name} is not valid JSON: {error}") from None
 
+    def read_messages(messages: Any) -> Any:
+        if take := reserve.get():
+            take(OBJECT_BYTES * len(messages))
+        return list(map(read_message, messages))
+
     if field.message_type:
-        return _for_each(field, _reader(field.message_type, strict))
+        read_message = _reader(field.message_type, strict)
+        return read_messages if field.is_repeated else read_message
     return parse if is_json(field) else list if field.is_repeated else None
 
 

@@ -21,6 +21,7 @@ from lookalike.server.context import Context
 from lookalike.server.keyring import KEY_PREFIX
 from lookalike.server.lanes import Lane, is_overflow
 from lookalike.server.metrics import Metrics
+from lookalike.server.parse_room import ParseRoom
 from lookalike.server.services.table import SERVICES
 from lookalike.storage.database import WRITERS
 
@@ -50,6 +51,7 @@ class Dispatcher:
         self._key = key.encode()
         self._context: Context | None = None
         self._opened = threading.Event()
+        self._parse_room = ParseRoom()
         self.lanes = {lane: Lane(lane, threads, MAX_WAITING_REQUESTS) for lane, threads in _LANE_THREADS.items()}
         self.lanes |= {lane: Lane(lane, threads, 0) for lane, threads in _KEPT_THREADS.items()}
         self.metrics = Metrics(self.lanes, lambda: self._context)
@@ -113,7 +115,7 @@ class Dispatcher:
             self._opened.wait(_START_SECONDS)
         if (context := self._context) is None:
             raise _not_open()
-        return copy_context().run(self._serve, context, call, documents, encode)
+        return copy_context().run(self._parse_room.serve, lambda: self._serve(context, call, documents, encode))
 
     def step(self, call: Call, documents: Iterator[dict[str, Any]]) -> Any:
         """Admit and run a call on this thread, and give its result as it is."""
@@ -129,6 +131,7 @@ class Dispatcher:
         writes = operation.permission != "read"
 
         def checked(document: dict[str, Any]) -> Request:
+            self._parse_room.parsed()
             request: Request = operation.request.parse(document)
             authorize(context.database, key, operation, request)
             if writes:

@@ -13,6 +13,7 @@ from lookalike.model.documents import quoted
 from lookalike.model.errors import InvalidInputError, LimitExceededError, OverloadedError, UnavailableError
 from lookalike.model.limits import MAX_ARRIVING_BYTES, MAX_IDLE_SECONDS, MAX_MESSAGE_BYTES
 from lookalike.model.operations import Operation
+from lookalike.model.parsing import parse_json
 
 # A search of this size is never refused for the sake of loads.
 _SMALL_BYTES = 1 << 18
@@ -98,7 +99,7 @@ def document_of(operation: Operation[Any, Any], request: Request, body: bytes) -
         raise InvalidInputError("this route takes its fields in a JSON body, not in the query string")
     else:
         try:
-            document = orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
+            document = parse_json(body.removeprefix(b"\xef\xbb\xbf"))
         except orjson.JSONDecodeError as error:
             raise InvalidInputError(f"the body is not valid JSON (write null for NaN): {error}") from None
         if not isinstance(document, dict):
