@@ -2,6 +2,7 @@
 
 import hmac
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -13,7 +14,7 @@ from lookalike.kernels.threads import interruption
 from lookalike.model.base import Request
 from lookalike.model.errors import AuthenticationError, LookalikeError, OverloadedError, UnavailableError
 from lookalike.model.keys import KeyInfo
-from lookalike.model.limits import MAX_WAITING_REQUESTS
+from lookalike.model.limits import MAX_STOP_SECONDS, MAX_WAITING_REQUESTS
 from lookalike.model.tracing import request_id
 from lookalike.server.access import ADMIN, authorize, require
 from lookalike.server.calls import Call
@@ -50,7 +51,7 @@ class Dispatcher:
     def __init__(self, key: str) -> None:
         self._key = key.encode()
         self._context: Context | None = None
-        self._opened = threading.Event()
+        self._opened, self._closed_at = threading.Event(), math.inf
         self._parse_room = ParseRoom()
         self.lanes = {lane: Lane(lane, threads, MAX_WAITING_REQUESTS) for lane, threads in _LANE_THREADS.items()}
         self.lanes |= {lane: Lane(lane, threads, 0) for lane, threads in _KEPT_THREADS.items()}
@@ -64,13 +65,26 @@ class Dispatcher:
         for lane in self.lanes.values():
             lane.shutdown(cancel_futures=True)
 
-    def open(self, context: Context | None) -> None:
-        """Begin to answer, or with None, to refuse. Until then, requests wait."""
+    def open(self, context: Context) -> None:
+        """Begin to answer. Until then, requests wait."""
         self._context = context
         self._opened.set()
 
+    def close(self) -> None:
+        """Refuse the calls that arrive from now on, and the next step of each that has steps."""
+        self._closed_at = time.perf_counter()
+        self._opened.set()
+
+    def seconds_left(self) -> float:
+        """For the calls that were under way at closing."""
+        return MAX_STOP_SECONDS - max(0, time.perf_counter() - self._closed_at)
+
+    def is_busy(self) -> bool:
+        """Streams that never end by themselves do not count."""
+        return any(self.lanes[name].load for name in _LANE_THREADS)
+
     def is_ready(self) -> bool:
-        if self._context is None:
+        if self._context is None or self._closed_at < math.inf:
             return False
         try:
             self._context.database.read(lambda connection: connection.execute("SELECT"))
@@ -113,7 +127,7 @@ class Dispatcher:
             raise OverloadedError("the server has too many requests of this kind waiting; try again shortly")
         if self._context is None:
             self._opened.wait(_START_SECONDS)
-        if (context := self._context) is None:
+        if (context := self._context) is None or call.began > self._closed_at:
             raise _not_open()
         return copy_context().run(self._parse_room.serve, lambda: self._serve(context, call, documents, encode))
 

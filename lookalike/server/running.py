@@ -85,7 +85,7 @@ def running(settings: Settings) -> Iterator[Server]:
         host, port = listener.getsockname()[:2]
         stack.enter_context(serve_rest(dispatcher, listener, tls))
         rpc = stack.enter_context(serve_grpc(dispatcher, _authority(host, settings.grpc_port), tls))
-        stack.callback(dispatcher.open, None)
+        stack.callback(dispatcher.close)
         if not tls and not ipaddress.ip_address(host).is_loopback:
             logger.warning("Keys and data travel unencrypted beyond this machine; give --tls-cert and --tls-key")
         if ipaddress.ip_address(host).is_unspecified:

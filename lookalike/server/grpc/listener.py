@@ -19,7 +19,7 @@ from lookalike.server.lanes import is_overflow
 from lookalike.server.live.readers import Reader
 from lookalike.server.tls import Tls
 
-_GRACE_SECONDS = 5
+_POLL_SECONDS, _LAST_MOMENT_SECONDS = 0.05, 1
 _OPTIONS = (
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
     # On by default, and would let a second server silently share the port.
@@ -64,7 +64,10 @@ def serve_grpc(dispatcher: Dispatcher, address: str, tls: Tls | None) -> Iterato
         yield Listening(port, lambda: report(health_pb2.HealthCheckResponse.SERVING))
     finally:
         status.enter_graceful_shutdown()
-        server.stop(_GRACE_SECONDS).wait()
+        stopped = server.stop(dispatcher.seconds_left())
+        while not stopped.wait(_POLL_SECONDS):
+            if not dispatcher.is_busy():
+                server.stop(_LAST_MOMENT_SECONDS).wait()
 
 
 def _handler(dispatcher: Dispatcher, operation: Operation[Any, Any]) -> "grpc.RpcMethodHandler[Any, bytes]":

@@ -1,5 +1,6 @@
 """uvicorn, on a thread of its own."""
 
+import math
 import socket
 import threading
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from lookalike.server.rest.app import create_app
 from lookalike.server.tls import Tls
 from lookalike.server.web.routes import add_workbench
 
-_GRACE_SECONDS = 5
+_LAST_MOMENT_SECONDS = 1
 _KEEP_ALIVE_SECONDS = 75
 
 
@@ -31,7 +32,6 @@ def serve_rest(dispatcher: Dispatcher, listener: socket.socket, tls: Tls | None)
         proxy_headers=False,
         server_header=False,
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-        timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), name="uvicorn", daemon=True)
@@ -39,5 +39,7 @@ def serve_rest(dispatcher: Dispatcher, listener: socket.socket, tls: Tls | None)
     try:
         yield
     finally:
+        # The time is shared with gRPC, which stops first.
+        config.timeout_graceful_shutdown = math.ceil(max(_LAST_MOMENT_SECONDS, dispatcher.seconds_left()))
         server.should_exit = True
         thread.join()
