@@ -84,18 +84,16 @@ function paintLane(pen, { top, height }, { columns, low, high, merging }, colour
     const y = (value) => top + 6 + ((high - value) / (high - low)) * (height - 12);
     let step = roundStep((high - low) / clamp(height / 24, 1, 5));
     if (multiples(step, low, high).length < 2) step = roundStep(step / 2.6);
-    for (const value of multiples(step, low, high)) {
-      pen.box(GUTTER, Math.round(y(value)), width, 1, "grid");
-      const label = figure(value, clamp(Math.ceil(Math.log10(Math.abs(value) / step || 1)) + 1, 2, 7));
-      pen.text(
-        label.length > 7 ? label.replace(/,000,000$/, "M").replace(/,000$/, "k") : label,
-        GUTTER - 7,
-        y(value),
-        "muted",
-        "right",
-      );
-    }
+    const ticks = multiples(step, low, high);
+    for (const value of ticks) pen.box(GUTTER, Math.round(y(value)), width, 1, "grid");
     pen.within(GUTTER, top, width, height, () => pen.envelope(columns, y, colour, merging ? 0.8 : 1.3));
+    for (const value of ticks) {
+      // A label that is wider than the gutter lies over the lane, since cutting it would change its value.
+      const label = figure(value, clamp(Math.ceil(Math.log10(Math.abs(value) / step || 1)) + 1, 2, 15));
+      const right = Math.max(GUTTER - 7, pen.measure(label));
+      if (right > GUTTER) pen.box(0, y(value) - 7, right + 3, 14, "panel", 0.85);
+      pen.text(label, right, y(value), "muted", "right");
+    }
   }
   const text = title.slice(0, 3 * LONGEST_LABEL);
   pen.box(GUTTER + 2, top + 3, pen.measure(text, 600) + 10, 16, "panel", 0.85, 4);
