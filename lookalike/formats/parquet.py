@@ -1,7 +1,7 @@
 """Parquet and Arrow files."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
@@ -36,14 +36,14 @@ def read_parquet(path: Path, reading: Reading) -> list[Piece]:
                     reading.spool.check(size := size + cells.nbytes)
                     yield cells
 
-        return read_typed(_with_index_named(file.schema_arrow), batches, reading)
+        return _read_with_index(file.schema_arrow, batches, reading)
 
 
 def read_arrow(path: Path, reading: Reading) -> list[Piece]:
     with pa.OSFile(bytes(path)) as source:
         file = pa.ipc.open_file(source)
         numbers = range(file.num_record_batches)
-        return read_typed(_with_index_named(file.schema), lambda: map(file.get_batch, numbers), reading)
+        return _read_with_index(file.schema, lambda: map(file.get_batch, numbers), reading)
 
 
 def _row_group(file: pyarrow.parquet.ParquetFile, number: int) -> Iterator[pa.RecordBatch]:
@@ -76,5 +76,12 @@ def _row_group(file: pyarrow.parquet.ParquetFile, number: int) -> Iterator[pa.Re
         yield from map(side_by_side, zip(*readers, strict=True))
 
 
-def _with_index_named(schema: pa.Schema) -> pa.Schema:
-    return pa.schema(field.with_name("index") if field.name == "__index_level_0__" else field for field in schema)
+def _read_with_index(
+    schema: pa.Schema, batches: Callable[[], Iterator[pa.RecordBatch]], reading: Reading
+) -> list[Piece]:
+    """pandas writes an index without a name last. It is read as in pandas' CSV, where it comes first."""
+    if (place := schema.get_field_index("__index_level_0__")) < 0:
+        return read_typed(schema, batches, reading)
+    order = [place, *(each for each in range(len(schema)) if each != place)]
+    moved = schema.remove(place).insert(0, schema.field(place).with_name(""))
+    return read_typed(moved, lambda: (cells.select(order) for cells in batches()), reading)

@@ -43,7 +43,7 @@ _NOT_DATA = re.compile(
 
 
 def read_file(path: Path, reading: Reading) -> list[Piece]:
-    if _NOT_DATA.fullmatch(path.name) and not (reading.options.layout and not path.suffix):
+    if _NOT_DATA.fullmatch(path.name) and not (reading.bare_layout or (reading.options.layout and not path.suffix)):
         raise NoSeriesError("by its name it is a description, a list of files or a picture")
     with plainly_failing():
         kind = reading.summary.format = _format_of(path, reading)

@@ -41,12 +41,16 @@ def check_replacing(target: Target, pieces: list[Piece], reading: Reading) -> No
 
 
 def _is_version_of(target: Target, series: Series, track: Track) -> bool:
-    """Whether some channel begins with mostly the same values."""
+    """Whether some channel begins with mostly the same values. Its commonest one, such as a flag's 0, shows nothing."""
     values = next(track.read())[0][: min(series.length, _SAMPLES_COMPARED)]
     stored = target.ask(operations.GET_SERIES, id=series.id, length=len(values), packed=True).values
     theirs = np.reshape(np.asarray(stored), (len(values), -1))
+    if values.shape == theirs.shape and ((values == theirs) | np.isnan(values) | np.isnan(theirs)).all():
+        return True
     for own in values.T[:_CHANNELS_COMPARED, :, None]:
-        compared = (~np.isnan(theirs) & ~np.isnan(own)).sum(axis=0)
-        if (2 * (theirs == own).sum(axis=0) >= np.maximum(compared, 1)).any():
+        levels, counts = np.unique(own, return_counts=True, equal_nan=False)
+        usual = levels[counts.argmax()] if counts.max() > 1 else np.nan
+        compared = ~np.isnan(theirs) & ~np.isnan(own) & ((theirs != usual) | (own != usual))
+        if (2 * (compared & (theirs == own)).sum(axis=0) > compared.sum(axis=0)).any():
             return True
     return bool(np.isnan(values).all())

@@ -76,6 +76,9 @@ def _array(cells: tuple[Any, ...], kind: pa.DataType) -> pa.Array:
         return pa.array([None if cell is None else cell_text(cell) for cell in cells], kind)
     try:
         return pa.array(cells, kind)
-    except pa.ArrowException:  # Decimals, which only their text turns into the nearest float.
-        array = pa.array(cells)
-        return array.cast(pa.list_(pa.string()) if pa.types.is_list(kind) else pa.string()).cast(kind)
+    except pa.ArrowException:
+        return pa.array(map(_without_decimals, cells), kind)
+
+
+def _without_decimals(cell: Any) -> Any:
+    return list(map(_without_decimals, cell)) if isinstance(cell, list) else None if cell is None else float(cell)

@@ -182,3 +182,10 @@ def test_the_json_of_monitoring_systems(tmp_path, document):
     (tmp_path / "t.json").write_text(json.dumps(document))
     series = read(tmp_path / "t.json").only
     assert np.column_stack([series.times, series.values]).tolist() == PAIRS
+
+
+def test_the_index_of_a_frame_is_no_channel(tmp_path):
+    FRAME.to_period("D").to_parquet(tmp_path / "t.parquet")
+    assert read(tmp_path / "t.parquet").only.times.tolist() == seconds(*DAYS.normalize())
+    FRAME.set_axis(np.arange(50) ** 2).to_parquet(tmp_path / "t.parquet")
+    assert read(tmp_path / "t.parquet").only.channels == ["a", "b"]

@@ -482,3 +482,16 @@ def test_statistics_below_a_table_are_left_out_but_a_series_called_total_is_not(
     assert saved(CLEAN + "Min,-2.25,3\nMax,1234.5,4000\nAverage,1,2\n").only.times.tolist() == TIMES
     found = saved(lines("metric,time,v", *(f"{name},{t},{t}.5" for name in ("used", "total") for t in range(5))))
     assert found["total"].values.tolist() == [0.5, 1.5, 2.5, 3.5, 4.5]
+
+
+def test_sensors_that_are_polled_in_a_ring_are_never_merged_but_weekdays_are_no_sensors(saved):
+    with pytest.raises(InvalidInputError, match="--id-column"):
+        saved(lines("time,cow,v", *(f"{t},{'xyz'[t % 3]},{t}.5" for t in range(30))))
+    days = pd.date_range("2024-01-01", periods=70)
+    assert len(saved(lines("date,d,v", *(f"{day:%F,%a},1.5" for day in days))).only.values) == 70
+
+
+@pytest.mark.parametrize("cells", [["1.5,", "2.5,"], ["1.234", "987", "1.002", "1.451", "1.101", "1.321"]])
+def test_a_bare_query_has_decimal_points_and_any_name(tmp_path, cells):
+    (tmp_path / "notes.txt").write_text(lines(*cells))
+    assert read_values(tmp_path / "notes.txt").array.tolist() == [float(cell.rstrip(",")) for cell in cells]

@@ -274,3 +274,15 @@ def test_an_upload_has_limits_and_reaches_no_other_file(upload, tmp_path, monkey
     assert upload(header, "name=r.hea").status == 400
     upload(zipped({f"{'../' * 9}{tmp_path}/escaped.csv": "1\n2\n", f"{tmp_path}/escaped.csv": "1\n2\n"}), "name=a.zip")
     assert not (tmp_path / "escaped.csv").exists()
+
+
+def test_a_constant_channel_does_not_make_other_data_a_new_version(put, client, name):
+    put(FRAME.assign(flag=0.0))
+    with pytest.raises(ConflictError, match="holds other data"):
+        put((FRAME + 1).assign(flag=0.0))
+    assert client.collection(name).get("data").values[:, 0].tolist() == FRAME["a"].tolist()
+
+
+def test_a_query_may_give_numerics_that_are_not_numbers(put, client, name, new_database):
+    put(sql="SELECT unnest(ARRAY[0.1, 'NaN', NULL, 2]) AS v", database=new_database())
+    np.testing.assert_array_equal(client.collection(name).get("query").values, [0.1, np.nan, np.nan, 2])

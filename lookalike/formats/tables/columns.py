@@ -116,10 +116,11 @@ def describe(table: Table, sample: pa.RecordBatch, reading: Reading) -> list[Col
     for column in columns:
         _judge(column, table.decimal == "." and given != ",")
     marks = {column.style.decimal for column in columns} - {None}
+    is_bare = reading.bare_layout and not any(names)
     shared = given or (marks.pop() if len(marks) == 1 else None)
     for column in columns:
         mark = given or column.style.decimal or shared
-        if not mark and column.doubtful and "." in column.doubtful and not numbers.seem_grouped(column.cells):
+        if not mark and "." in (column.doubtful or "") and (is_bare or not numbers.seem_grouped(column.cells)):
             mark = table.decimal
         column.style = column.style._replace(decimal=mark)
     return columns

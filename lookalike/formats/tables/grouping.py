@@ -14,6 +14,7 @@ from lookalike.formats.tables.numbers import matching
 from lookalike.model.errors import InvalidInputError
 
 _COLUMNS_COMPARED = 12
+_NO_NAME = r"(?i)^(true|false|yes|no|on|off|[ap]m|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?)$"
 
 
 def find_ids(columns: Sequence[Column], clock: Clock | None, spare: int, insist: bool) -> list[Column]:
@@ -70,6 +71,8 @@ def _parts_series(column: Column, ids: Sequence[Column], columns: Sequence[Colum
     counters = [each for each in columns if each.name and is_counter_name(each.name) and each.is_whole]
     if column in counters or (times is None and not is_text):
         return False
+    if column.kind == "text" and matching(as_text(column.cells), _NO_NAME).all():
+        return False
     rows = np.arange(len(column.cells))
     times = times if times is not None else counters[0].sample if counters else rows
     series, finer = (_together([rows * 0, *(each.codes for each in keys)]) for keys in (ids, [*ids, column]))
@@ -82,7 +85,9 @@ def _parts_series(column: Column, ids: Sequence[Column], columns: Sequence[Colum
         return False  # It stays for long, as a label does.
     steps = np.abs(_steps(times, series))
     is_even = np.mean(np.abs(steps - np.median(steps)) <= np.median(steps) / 8) > 0.7
-    if is_text and is_id_name(column.name) and not is_even:
+    # A logger that polls its sensors in a ring has even times too.
+    is_even &= not (is_text and (column.codes[column.distinct :] == column.codes[: -column.distinct]).all())
+    if is_text and is_id_name(column.name) and not is_even and not is_state_name(column.name):
         return True
     values = [each.sample for each in columns if each.kind == "number" and each not in (column, *ids, *counters)]
     is_zigzag = any(0 < _roughness(each, finer) < _roughness(each, series) / 4 for each in values[:_COLUMNS_COMPARED])

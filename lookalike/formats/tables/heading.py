@@ -276,7 +276,8 @@ class Sieve:
         if is_time_name(self._heading.names[0]) and (_STATISTIC.fullmatch(cells[0]) or _TOTAL.fullmatch(cells[0])):
             return True
         word = next(filter(_TOTAL.fullmatch, cells[:3]), "")
-        return bool(word) and sum(word in map(str.strip, row.cells) for row in rows) == 1
+        is_id = self._heading.names[0] == "id" and word == cells[0] and word.islower()
+        return bool(word) and not is_id and sum(word in map(str.strip, row.cells) for row in rows) == 1
 
     def batch(self, rows: Sequence[Row]) -> Batch:
         kept = [row for row in rows if self._is_data(row)]

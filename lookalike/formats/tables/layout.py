@@ -52,7 +52,8 @@ def understand(table: Table, sample: pa.RecordBatch, reading: Reading) -> Plan:
     if reading.bare_layout and not any(table.names) and not options.layout and len(numeric) == len(columns):
         is_rows = reading.bare_layout == "rows" and len(columns) > 1
         label = _bare_label(columns, reading) if is_rows and ARCHIVE_NAME.search(reading.name) else None
-        return Plan(is_rows, [column for column in columns if column is not label])
+        trailing = {each: "it is empty" for each in columns[-1:] if each.kind == "blank" and not is_rows}
+        return Plan(is_rows, [each for each in columns if each not in (label, *trailing)], left_out=trailing)
 
     if options.layout == "rows" or (not options.layout and is_timed and not options.time_column):
         return _rows_plan(free, chosen or run or numeric, ids, labels, is_timed and not chosen, reading)

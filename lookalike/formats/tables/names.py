@@ -47,7 +47,10 @@ _UNIT = re.compile(
     r"(\^?\d)?(/\S+)?|[hymd]{2,4}[-:/.][hymds:/. -]+"
 )
 _LABEL = re.compile(r"(class ?)?(label|class|target|y|category)")
-_STATE = re.compile(r"\b(status|quality|flags?|notes?|comments?|remarks?|mode|activity|side|direction|(week)?day)$")
+_STATE = re.compile(
+    r"\b(status|quality|flags?|notes?|comments?|remarks?|mode|activity|side|direction|shift|season)$"
+    r"|^(day|dow|weekday|wochentag|month|monat|quarter|hour)\b"
+)
 _CHANNEL = re.compile(r"(ch|chan|channel|lead|sensor|eeg|emg|ecg|electrode|axis|signal|probe|dim|ai|imu|temp)")
 
 

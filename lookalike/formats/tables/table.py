@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import orjson
 import pyarrow as pa
 
 SAMPLE_ROWS = 20_000
@@ -47,7 +48,7 @@ def typed_table(names: list[str], batches: Callable[[], Iterator[pa.RecordBatch]
     def numbered(wanted: Wanted) -> Iterator[Batch]:
         first = 1
         for cells in batches():
-            yield _numbered(batch_of(list(map(_plain, cells.columns))), first)
+            yield _numbered(batch_of(list(map(_plain, cells.columns, cells.schema))), first)
             first += len(cells)
 
     return Table(names, numbered)
@@ -57,9 +58,22 @@ def _numbered(cells: pa.RecordBatch, first: int) -> Batch:
     return Batch(cells, lambda row: f"row {first + row}", lambda: cells)
 
 
-def _plain(column: pa.Array) -> pa.Array:
+def _plain(column: pa.Array, described: pa.Field) -> pa.Array:
+    # Arrow knows the type of pandas' periods only once pandas has shown it one.
+    details = described.metadata or {}
+    if details.get(b"ARROW:extension:name") == b"pandas.period":
+        return _starts(column, orjson.loads(details[b"ARROW:extension:metadata"])["freq"])
+    if getattr(column.type, "extension_name", None) == "pandas.period":
+        return _starts(column.storage, column.type.freq)
     if isinstance(column, pa.ExtensionArray):
         column = pa.array([None if each is None else str(each) for each in column.to_pylist()], pa.string())
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     return column.cast(pa.string()) if column.type in (pa.large_string(), pa.string_view()) else column
+
+
+def _starts(periods: pa.Array, frequency: str) -> pa.Array:
+    import pandas as pd
+
+    ordinals = periods.fill_null(pd.NaT.value).to_numpy()
+    return pa.array(pd.PeriodIndex.from_ordinals(ordinals, freq=frequency).to_timestamp())
