@@ -73,7 +73,7 @@ services:
   scheduler:
     <<: *lookalike
     profiles: [dask]
-    command: [dask, scheduler, --port, "8786", --no-dashboard]
+    command: [dask, scheduler, --port, "8786", --no-dashboard, --dashboard-address, "127.0.0.1:0"]
     healthcheck:
       test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 8786), 5).close()"]
       interval: 5s
@@ -81,8 +81,11 @@ services:
   dask-worker:
     <<: *lookalike
     profiles: [dask]
-    command: [dask, worker, "tcp://scheduler:8786", --no-dashboard]
-    environment: *database
+    command: [dask, worker, "tcp://scheduler:8786", --no-dashboard, --dashboard-address, "127.0.0.1:0"]
+    environment:
+      <<: *database
+      DASK_DISTRIBUTED__WORKER__MEMORY__TARGET: "False"
+      DASK_DISTRIBUTED__WORKER__MEMORY__SPILL: "False"
     volumes: ["dask-workers:/data"]
     healthcheck:
       disable: true # Dask's nanny restarts a worker that fails.

@@ -10,7 +10,7 @@ import typer
 from lookalike.cli.backups import DatabaseUrl
 from lookalike.cli.options import client_of, connection_options, taking_options_of
 from lookalike.cli.output import print_json, print_table, say
-from lookalike.cli.serve import data_directory, stop_in_good_order
+from lookalike.cli.serve import Device, data_directory, stop_in_good_order
 from lookalike.model.errors import LookalikeError, NotFoundError
 from lookalike.model.local_server import running_server
 
@@ -23,6 +23,7 @@ def doctor(
     *,
     full: Annotated[bool, typer.Option("--full", help="Compare every series' values, not only a sample's.")] = False,
     database_url: DatabaseUrl = None,
+    device: Device = "auto",
     **arguments: Any,
 ) -> None:
     """Check the server, its database, its indexes and the device. The exit status is 1 if there is a problem."""
@@ -31,7 +32,7 @@ def doctor(
     findings = [
         *_check_server(arguments | {"data_dir": directory if not arguments["url"] else arguments["data_dir"]}, full),
         *_check_storage(None if arguments["url"] else directory, database_url),
-        _check_device(),
+        _check_device(device),
     ]
     problems = sum(finding.status == "problem" for finding in findings)
     if arguments["as_json"]:
@@ -83,11 +84,18 @@ def _check_storage(directory: Path | None, url: str | None) -> Iterator["Finding
         yield Finding("database", "problem", str(error))
 
 
-def _check_device() -> "Finding":
+def _check_device(setting: str) -> "Finding":
+    """Of this machine. Where there is a card, small kernels run on it."""
+    from lookalike.kernels import devices
     from lookalike.server.diagnosis import Finding
 
-    if not importlib.util.find_spec("numba_cuda"):
-        return Finding("device", "ok", "the CPU; a GPU needs the `gpu` extra")
-    from lookalike.kernels.cuda import card_name
+    if setting == "cpu" or (setting == "auto" and not importlib.util.find_spec("numba_cuda")):
+        return Finding("device", "ok", "the CPU")
+    try:
+        from lookalike.kernels.cuda import card_name
 
-    return Finding("device", "ok", card_name() or "the CPU; there is no usable GPU")
+        if devices.Card(always=True).open():
+            return Finding("device", "ok", f"{card_name()}, which runs kernels")
+    except Exception as error:  # A driver can fail in any way.
+        return Finding("device", "problem", f"the GPU cannot be used: {error}")
+    return Finding("device", "problem" if setting == "cuda" else "ok", "the CPU, as there is no usable GPU")

@@ -10,6 +10,7 @@ import pytest
 from psycopg.conninfo import make_conninfo
 
 import lookalike
+from lookalike.kernels.devices import Card
 from tests.cli.test_commands import run  # noqa: F401
 from tests.migrations.first_contents import numbers, write
 from tests.migrations.test_first_schema import everything
@@ -111,6 +112,21 @@ def test_the_doctor_works_while_the_server_is_down(command, start_server, tmp_pa
     shutil.rmtree(tmp_path / "index")
     assert "missing" in statuses(command("doctor", "--data-dir", tmp_path, "--json", status=1), "note")["index c"]
     assert not (tmp_path / "postgres" / "data" / "postmaster.pid").exists()
+
+
+def test_the_doctor_tries_the_device(command, monkeypatch):
+    def broken(card):
+        raise OSError("the driver is too old")
+
+    # The shared server may hold whatever other tests have left, so its indexes are not asked about.
+    monkeypatch.setattr(lookalike.Client, "collections", lambda client: [])
+    assert statuses(command("doctor", "--device=cpu", "--json"), "ok")["device"] == "the CPU"
+    pytest.importorskip("numba_cuda")
+    monkeypatch.setattr(Card, "open", lambda card: False)
+    assert "no usable GPU" in statuses(command("doctor", "--json"), "ok")["device"]
+    assert "device" in statuses(command("doctor", "--device=cuda", "--json", status=1), "problem")
+    monkeypatch.setattr(Card, "open", broken)
+    assert "too old" in statuses(command("doctor", "--json", status=1), "problem")["device"]
 
 
 def test_the_doctor_names_what_is_wrong_with_a_database_and_changes_nothing(command, new_database, tmp_path):
