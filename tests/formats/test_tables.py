@@ -495,3 +495,21 @@ def test_sensors_that_are_polled_in_a_ring_are_never_merged_but_weekdays_are_no_
 def test_a_bare_query_has_decimal_points_and_any_name(tmp_path, cells):
     (tmp_path / "notes.txt").write_text(lines(*cells))
     assert read_values(tmp_path / "notes.txt").array.tolist() == [float(cell.rstrip(",")) for cell in cells]
+
+
+def test_dates_that_a_spreadsheet_has_half_swapped_are_refused(saved):
+    with pytest.raises(InvalidInputError, match="swapped"):
+        saved(lines("date,v", "2024-11-01,1", "2024-12-01,2", "13/01/2024,3", "14/01/2024,4"))
+
+
+def test_ids_and_constant_dates_are_no_times(saved):
+    found = saved(lines("time,patient_id,v", *(f"{t},2024-00{n},1" for n in (1, 2) for t in range(5))))
+    assert list(found) == ["2024-001", "2024-002"]
+    series = saved(lines("date,time_s,v", *(f"2024-01-01,{t / 10},{t}" for t in range(50)))).only
+    assert (series.rate, series.metadata, series.channels) == (10, {"date": "2024-01-01"}, ["v"])
+
+
+def test_days_without_a_month_are_those_of_the_year(saved):
+    assert saved(lines("year,day,v", "2024,31,1", "2024,32,2")).only.times.tolist() == seconds(
+        "2024-01-31", "2024-02-01"
+    )

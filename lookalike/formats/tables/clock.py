@@ -178,7 +178,22 @@ def date_order(column: Column, table: Table | None) -> str | None:
             f"dates such as {quoted(cells[-1].as_py())} in {column} could be "
             f"{' or '.join(_ORDER_NAMES[order] for order in possible)}. Give --date-order {' or '.join(possible)}"
         )
+    _check_half_converted(column, possible[0])
     return possible[0]
+
+
+def _check_half_converted(column: Column, order: str) -> None:
+    """A spreadsheet of another locale converts the first twelve days, the wrong way round, and no others."""
+    cells = _present(column.cells).drop_null()
+    is_converted, seconds = matching(cells, r"^\d{4}-"), dates.parse_dates(cells, order).seconds
+    steps = np.diff(seconds)
+    is_early = matching(cells, r"^\d{4}-\d\d-(0\d|1[012])")
+    if is_converted.any() and (is_early == is_converted).all() and (steps > 0).any() and (steps < 0).any():
+        raise InvalidInputError(
+            f"{column} mixes dates such as {quoted(cells[int(is_converted.argmax())].as_py())} and "
+            f"{quoted(cells[int(is_converted.argmin())].as_py())}, out of order, as when a spreadsheet has swapped "
+            f"days and months. If they are right, give --date-order {order}"
+        )
 
 
 def _check_short_months(column: Column) -> None:
@@ -208,7 +223,12 @@ def _parts_among(columns: Sequence[Column], is_given: bool, has_ids: bool) -> di
     if clock and (thousandths := named.get("millisecond")) and clock["clock"].distinct < 0.75 * len(thousandths.cells):
         follows = thousandths.number == clock["clock"].number + 1 and thousandths.is_whole
         of_day = clock | ({"millisecond": thousandths} if follows and thousandths.sample.max() < 1000 else {})
-    if date := _main_date([column for column in columns if column.kind == "date"]):
+    date = _main_date([column for column in columns if column.kind == "date"])
+    if date and date.distinct == 1 and not (of_day or is_given):
+        # The day of a recording, beside its elapsed times.
+        timers = [each for each in columns if each.kind == "number" and each.name and each.distinct > 1]
+        date = None if any(_counts_time(each, columns, has_ids) for each in timers) else date
+    if date:
         is_whole_days = not (np.nan_to_num(read_dates(date.cells, "dmy").seconds) % DAY).any()
         is_whole_days &= not (np.nan_to_num(read_dates(date.cells, "mdy").seconds) % DAY).any()
         return {"date": date} | (of_day if is_whole_days else {})
@@ -218,6 +238,8 @@ def _parts_among(columns: Sequence[Column], is_given: bool, has_ids: bool) -> di
         and named["year"].is_whole
     ):
         calendar = _leading(named, ["year", "month", "day"])
+        if "day" in named and not named.keys() & {"month", "week"} and named["day"].sample.max() > 31:
+            named["day of year"] = named["day"]
         finer = ["day of year", *([] if "month" in calendar else ["week", "quarter"])]
         if "day" not in calendar and (role := next((each for each in finer if each in named), None)):
             calendar = {"year": named["year"], role: named[role]}

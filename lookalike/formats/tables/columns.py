@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from lookalike.formats.pieces import FORMULA_START, Reading, listed
 from lookalike.formats.tables import numbers
 from lookalike.formats.tables.dates import look_like_clocks, look_like_dates, parse_dates, short_months
-from lookalike.formats.tables.names import is_clock_name
+from lookalike.formats.tables.names import is_clock_name, is_plain_id_name, mentions_time
 from lookalike.formats.tables.numbers import Style, matching, parse_numbers, plain_numbers, with_nulls
 from lookalike.formats.tables.table import Batch, Table, Wanted
 from lookalike.model.documents import quoted
@@ -200,6 +200,8 @@ def _judge_text(column: Column, present: pa.Array) -> None:
     if 2 * numbers.look_like_numbers(some, unit).sum() >= len(some):
         mark, column.doubtful = numbers.decimal_marks(present, unit)
         column.kind, column.style, column.unit = "number", Style(mark, unit), column.unit or unit.strip()
+    elif is_plain_id_name(column.name) and not mentions_time(column.name):
+        return  # 2024-001 is a patient here
     elif 2 * look_like_clocks(some).sum() >= len(some):
         # 18.05.01 may be either.
         is_date = np.isfinite(parse_dates(some, "dmy").seconds).mean() > 0.9 and not is_clock_name(column.name)

@@ -79,7 +79,8 @@ def offset_in(name: str) -> int | None:
 
 
 def mentions_time(name: str) -> bool:
-    return bool({"time", "timestamp", "ts", "utc", "unix", "epoch", "date", "at"} & set(words_of(name).split()))
+    words = set(words_of(name).split())
+    return bool(words & {"time", "timestamp", "ts", "utc", "unix", "epoch", "date", "at"}) and "total" not in words
 
 
 def date_part_of(name: str) -> str | None:
