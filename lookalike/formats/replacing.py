@@ -33,9 +33,10 @@ def check_replacing(target: Target, pieces: list[Piece], reading: Reading) -> No
     firsts = (track for piece in pieces for track in piece.tracks())
     tracks = {track.id: track for track in islice(firsts, 0 if resample else _SERIES_COMPARED)}
     stored = list(target.stored(tracks))
-    if stored and not any(_is_version_of(target, series, tracks[series.id]) for series in stored):
+    others = [series for series in stored if not _is_version_of(target, series, tracks[series.id])]
+    if 2 * len(others) > len(stored):
         raise ConflictError(
-            f"it would take the id {quoted(stored[0].id)}, which holds other data. "
+            f"it would take the id {quoted(others[0].id)}, which holds other data. "
             "Give --id to store it under another, --append if it continues that series, or --replace"
         )
 

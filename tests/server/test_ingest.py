@@ -94,8 +94,9 @@ def test_a_later_command_replaces_a_corrected_file_but_not_with_another_of_its_n
     corrected = WALKS.copy()
     corrected[:, 5] = 0
     assert put(corrected).replaced == 30
-    with pytest.raises(ConflictError, match="--replace"):
-        put(-WALKS)
+    for other in (-WALKS, np.concatenate([WALKS[:1], -WALKS[1:]])):
+        with pytest.raises(ConflictError, match="--replace"):
+            put(other)
     assert client.collection(name).get("data:0").values.tolist() == corrected[0].tolist()
     assert put(-WALKS, replace=True).replaced == 30
 
