@@ -8,6 +8,7 @@ import psycopg
 from lookalike.model.errors import NotFoundError
 from lookalike.storage.archives import Arrays, unpack_arrays
 from lookalike.storage.catalog import CollectionRow, no_such_collection
+from lookalike.storage.chunks import CHUNK_SAMPLES
 from lookalike.storage.database import Connection, prepared
 from lookalike.storage.headers import Header, parse_header
 from lookalike.storage.keys import RECORDING_ID
@@ -90,9 +91,12 @@ def definitions(connection: Connection, collection: int | None = None, monitor: 
     return list(map(Definition._make, connection.execute(statement, {"in": collection, "id": monitor})))
 
 
-def monitor_ids(connection: Connection, collection: int | None) -> list[str]:
-    statement = "SELECT id FROM lookalike_monitors WHERE NOT deleted AND collection = coalesce(%s, collection)"
-    return [monitor for (monitor,) in connection.execute(statement, (collection,))]
+def monitor_ids(connection: Connection, collection: int | None, scope: Sequence[str]) -> list[str]:
+    statement = f"""
+        SELECT id FROM lookalike_monitors WHERE NOT deleted AND collection = coalesce(%s, collection)
+        {"AND collection = ANY(ARRAY(SELECT id FROM lookalike_collections WHERE name = ANY(%s::text[])))" * bool(scope)}
+    """
+    return [monitor for (monitor,) in connection.execute(statement, (collection, *[list(scope)] * bool(scope)))]
 
 
 def owner_of(connection: Connection, monitor: str) -> str:
@@ -112,13 +116,17 @@ def read_checkpoint(connection: Connection, monitor: str) -> Arrays | None:
 
 
 def start_afresh(connection: Connection, row: MonitorRow, header: Header) -> None:
-    """On the series that has replaced its own, all of which is new."""
-    statement = """
-        UPDATE lookalike_monitors SET recording = %s, events_from = 0, delivered = 0, position = %s, needs_from = %s,
-            error = NULL, checkpoint = NULL
-        WHERE id = %s AND recording = %s
+    """On the series that has replaced its own. All of that is new, and retention has left its chunks for this."""
+    statement = f"""
+        UPDATE lookalike_monitors SET recording = %(new)s, events_from = 0, delivered = 0, position = first,
+            needs_from = first, error = NULL, checkpoint = NULL
+        FROM (
+            SELECT coalesce(min(number), 0)::bigint * {CHUNK_SAMPLES} AS first FROM lookalike_chunks
+            WHERE recording = %(new)s AND channel = 0
+        ) AS stored
+        WHERE id = %(id)s AND recording = %(old)s
     """
-    connection.execute(statement, (header.recording, header.kept_from, header.kept_from, row.id, row.recording))
+    connection.execute(statement, {"new": header.recording, "id": row.id, "old": row.recording})
 
 
 def lock_monitors(connection: Connection, ids: Sequence[str]) -> dict[str, tuple[int, int]]:

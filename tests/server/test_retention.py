@@ -217,9 +217,11 @@ def test_a_monitor_sees_every_sample_however_few_are_kept(alone, monkeypatch, sa
     discard_replayed(connection)
     assert chunks(connection)[0] == (8 if saved else 1)
     collection.upsert([values[:7022]], ["a"], timestamps=[times[:7022]])
-    list(collection.events())
     collection.append("a", values[7022:], timestamps=times[7022:])
-    assert (len(list(watch.events())), live.state(k=1).series.offset) == (4, 7017)
+    assert ([each.offset for each in watch.events()], live.state(k=1).series.offset) == (2 * starts, 0)
+    collection.delete(["a"])
+    collection.append("a", values, timestamps=times)
+    assert [each.offset for each in watch.events()] == 3 * starts
     watch.delete()
     live.delete()
     discard_replayed(connection)

@@ -22,16 +22,15 @@ _REST_SECONDS = 0.02
 def list_events(context: Context, request: ListEvents) -> EventPage:
     database, deadline = context.database, time.monotonic() + request.wait
     collection = database.read(lambda connection: _chosen_collection(connection, request))
+    scope = context.caller.collections
 
     def read(connection: Connection, cursor: int | None) -> EventPage:
         log = events.read_log(connection)
         cursor = _checked(cursor, log, log.latest if request.only_new else log.trimmed)
-        return events.events_after(
-            connection, cursor, log.latest, collection, request.monitor, request.limit, context.caller.collections
-        )
+        return events.events_after(connection, cursor, log.latest, collection, request.monitor, request.limit, scope)
 
     def followed(connection: Connection) -> list[monitors.MonitorRow]:
-        ids = [request.monitor] if request.monitor else monitors.monitor_ids(connection, collection)
+        ids = [request.monitor] if request.monitor else monitors.monitor_ids(connection, collection, scope)
         return monitors.monitor_rows(connection, ids)
 
     if not request.wait:
