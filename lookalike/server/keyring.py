@@ -1,9 +1,9 @@
 """The named keys, in memory, so that checking one costs no round trip."""
 
 import hashlib
+import logging
 import secrets
 import threading
-from contextlib import suppress
 from typing import Self
 
 from lookalike.model.errors import UnavailableError
@@ -15,6 +15,8 @@ from lookalike.storage.notices import Notices
 KEY_PREFIX = "lk_"
 
 _RECHECK_SECONDS = 1
+
+logger = logging.getLogger(__name__)
 
 
 def new_key() -> str:
@@ -54,6 +56,11 @@ class Keyring:
         with self._notices.about(KEYS_CHANGED) as notice:
             while not self._notices.closed:
                 notice.clear()
-                with suppress(UnavailableError):
+                try:
                     self.refresh()
+                except UnavailableError:
+                    pass
+                except Exception:
+                    # Without this thread, no later revocation would reach this server.
+                    logger.exception("Reading the keys failed")
                 notice.wait(_RECHECK_SECONDS)

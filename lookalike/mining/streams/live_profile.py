@@ -49,11 +49,15 @@ class LiveProfile(Monitor[LiveProfileOptions]):
 
     def __init__(self, options: LiveProfileOptions, channels: int, start: int = 0) -> None:
         super().__init__(options, channels, start)
-        window, history = options.window, options.history or MAX_LIVE_HISTORY // channels
-        self._growing = GrowingProfile(window, options.normalize is not False, history, channels, start)
-        self._quiet = window if options.quiet is None else options.quiet
-        self._armed_from = start + (_WARMUP_WINDOWS * window if options.warmup is None else options.warmup)
-        self._last_high, self._lag = NEVER, 0
+        history, self._quiet, warmup = _spans(options, channels)
+        self._growing = GrowingProfile(options.window, options.normalize is not False, history, channels, start)
+        self._armed_from, self._last_high, self._lag = start + warmup, NEVER, 0
+
+    @staticmethod
+    def lead_in(options: LiveProfileOptions, channels: int) -> int:
+        """After so many samples, it raises what one that had seen all the earlier ones would."""
+        history, quiet, warmup = _spans(options, channels)
+        return max(history, warmup + options.window) + quiet
 
     @classmethod
     def check(cls, options: LiveProfileOptions, channels: int) -> None:
@@ -159,6 +163,15 @@ class LiveProfile(Monitor[LiveProfileOptions]):
     def _restore(self, saved: Saved) -> None:
         self._growing.restore(saved)
         self._last_high = int(saved["last_high"])
+
+
+def _spans(options: LiveProfileOptions, channels: int) -> tuple[int, int, int]:
+    """`history`, `quiet` and `warmup`, with their defaults."""
+    return (
+        options.history or MAX_LIVE_HISTORY // channels,
+        options.window if options.quiet is None else options.quiet,
+        _WARMUP_WINDOWS * options.window if options.warmup is None else options.warmup,
+    )
 
 
 def _doubt(distance: float) -> float:

@@ -44,6 +44,7 @@ class Follower:
         self.pending: list[tuple[int, bytes]] = []  # the position that raised each, and its JSON
         self.error: str | None = None
         self.seconds_a_sample: float | None = None
+        self._last_piece = 0
         self._saved_position, self._saved_at, self._unsaved_seconds = row.position, time.monotonic(), 0.0
 
     def prepare(self, connection: Connection, row: MonitorRow, header: Header) -> None:
@@ -63,9 +64,16 @@ class Follower:
         self.monitor = streams.load(saved) if saved else streams.start(self.request, len(self.channels), row.position)
         self.position = self.settled = self._saved_position = row.position
 
+    def unload(self) -> None:
+        """After a feed that broke off. It goes on from its checkpoint, as after a crash."""
+        self.monitor, self.pending, self.position = None, [], self.settled
+
     def next_cuts(self) -> list[Cut]:
         """Of its next piece: the values, and any timestamps."""
-        size = _FIRST_PIECE if self.seconds_a_sample is None else int(_PIECE_SECONDS / self.seconds_a_sample) + 1
+        size = _FIRST_PIECE
+        if self.seconds_a_sample is not None:
+            # A live profile puts work off, so a quick piece says little about a far larger one.
+            size = min(2 * max(self._last_piece, 2 * _FIRST_PIECE), int(_PIECE_SECONDS / self.seconds_a_sample) + 1)
         stop = min(self.header.length, self.position + min(size, _LARGEST_PIECE_VALUES // len(self.channels)))
         values = Cut(self.header, self.channels, self.position, stop)
         if not self.header.axes.timed:
@@ -93,7 +101,7 @@ class Follower:
                     at = timestamps[alarm.offset - first].item()
                 source = {"kind": self.kind, "collection": self.request.collection, "series": self.request.id}
                 self.pending.append((alarm.raised_at, dump_json(source | episode_of(alarm, at, self.request.channels))))
-        self.position = stop
+        self.position, self._last_piece = stop, len(values)
         self._unsaved_seconds += (seconds := time.thread_time() - began)
         self.seconds_a_sample = max(seconds, 1e-6) / len(values)
 

@@ -3,12 +3,13 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import groupby, islice
 from typing import Any, Self
 
+import psycopg
 from numpy.typing import NDArray
 
 from lookalike.kernels.threads import THREADS
@@ -45,7 +46,7 @@ class Followers:
     def __exit__(self, *exception: object) -> None:
         self.stop()
         self._thread.join()
-        self._slow.shutdown(cancel_futures=True)
+        self._slow.shutdown()
         with suppress(UnavailableError):
             self._commit(list(self._by_id.values()), stopping=True)
 
@@ -110,14 +111,16 @@ class Followers:
         known = {row.id: each for row in rows if (each := self._by_id.get(row.id)) and each.recording == row.recording}
         self._by_id = {row.id: known.get(row.id) or Follower(row) for row in rows}
         quick, behind = [], False
+        # This can fail, so it comes before any follower is locked.
         for row in rows:
-            follower = self._by_id[row.id]
             if row.header and row.is_replaced:
                 with self._database.transaction() as connection:
                     monitors.start_afresh(connection, row, row.header)
                 behind = True
                 self._wake.set()
-            elif row.header and not row.error and follower.settled < row.header.length:
+        for row in rows:
+            follower = self._by_id[row.id]
+            if row.header and not row.is_replaced and not row.error and follower.settled < row.header.length:
                 behind, samples = True, row.header.length - follower.position
                 if not follower.lock.acquire(blocking=False):
                     continue
@@ -131,6 +134,9 @@ class Followers:
 
     def _advance_alone(self, follower: Follower, length: int) -> None:
         """What has come since `length` waits for the next poll: chasing each append would slow the appends."""
+        if self._stopping.is_set():
+            follower.lock.release()
+            return
         try:
             self._advance([follower])
             if follower.position < length:
@@ -139,18 +145,14 @@ class Followers:
             pass
         except Exception:
             logger.exception("Monitor %s could not advance", follower.id)
+            self._stopping.wait(_IDLE_POLL_SECONDS)
 
     def _advance(self, followers: list[Follower]) -> None:
         """By one piece each. They come locked, and are released."""
         try:
             for follower, piece in self._database.read_snapshot(lambda connection: _read(connection, followers)):
-                try:
+                with _stopping_at_a_fault(follower):
                     follower.feed(*piece)
-                except InvalidInputError as error:
-                    follower.error = str(error)
-                except Exception:
-                    logger.exception("Monitor %s failed", follower.id)
-                    follower.error = "it failed unexpectedly; the server's log has the details"
             self._commit(followers)
         finally:
             for follower in followers:
@@ -186,6 +188,23 @@ class Followers:
             follower.committed(checkpoints[follower.id] is not None)
 
 
+@contextmanager
+def _stopping_at_a_fault(follower: Follower) -> Iterator[None]:
+    """A fault of its own stops it, and no other. One of the database or the machine may pass."""
+    try:
+        yield
+    except psycopg.Error:
+        raise
+    except MemoryError:
+        follower.unload()
+        raise
+    except InvalidInputError as error:
+        follower.error = str(error)
+    except Exception:
+        logger.exception("Monitor %s failed", follower.id)
+        follower.error = "it failed unexpectedly; the server's log has the details"
+
+
 def _read(connection: Connection, followers: list[Follower]) -> list[tuple[Follower, list[NDArray[Any]]]]:
     """The next piece of each one that has any, in one statement or two for each collection."""
     rows = {row.id: row for row in monitors.monitor_rows(connection, [follower.id for follower in followers])}
@@ -193,11 +212,8 @@ def _read(connection: Connection, followers: list[Follower]) -> list[tuple[Follo
     for follower in followers:
         row = rows.get(follower.id)
         if row and row.header and row.header.recording == row.recording == follower.recording and not follower.error:
-            try:
+            with _stopping_at_a_fault(follower):
                 follower.prepare(connection, row, row.header)
-            except InvalidInputError as error:
-                follower.error = str(error)
-            else:
                 ready += [follower] * (follower.position < row.header.length)
     pieces = []
     for _, grouped in groupby(sorted(ready, key=lambda each: each.collection.id), lambda each: each.collection.id):

@@ -27,7 +27,7 @@ from lookalike.storage.webhooks import Delivery
 _SECRET_PREFIX = "whsec_"
 _TIMEOUT_SECONDS, _LEASE_SECONDS = 10, 30
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.5, 600
-_POLL_SECONDS = 0.25
+_POLL_SECONDS, _PAUSE_SECONDS = 0.25, 1
 _EVENTS_A_READ = 100
 _PORTS = {"http": 80, "https": 443}
 
@@ -93,11 +93,16 @@ class Webhooks:
             while not self._stopping.is_set():
                 notice.clear()
                 self._under_way = {hook: thread for hook, thread in self._under_way.items() if thread.is_alive()}
-                with suppress(UnavailableError):
+                try:
                     for hook, url in self._database.read(webhooks.due_webhooks):
                         if hook not in self._under_way and url in self.allowed:
-                            self._under_way[hook] = threading.Thread(target=self._deliver, args=(hook,), daemon=True)
-                            self._under_way[hook].start()
+                            (thread := threading.Thread(target=self._deliver, args=(hook,), daemon=True)).start()
+                            self._under_way[hook] = thread
+                except UnavailableError:
+                    pass
+                except Exception:
+                    logger.exception("Looking for webhooks to post to failed")
+                    self._stopping.wait(_PAUSE_SECONDS)
                 notice.wait(_POLL_SECONDS)
 
     def _deliver(self, webhook: str) -> None:

@@ -37,7 +37,7 @@ from lookalike.storage.database import Connection
 from lookalike.storage.monitors import Definition, MonitorRow
 from lookalike.storage.values import Cut
 
-_CATCH_UP_SECONDS = 30
+_CATCH_UP_SECONDS, _LAST_CATCH_UP_SECONDS = 30, 2
 
 
 def create_monitor(context: Context, request: CreateMonitor) -> MonitorInfo:
@@ -57,7 +57,7 @@ def create_monitor(context: Context, request: CreateMonitor) -> MonitorInfo:
         streams.check(request, len(names), cut.header.axes.timed or cut.header.axes.rate is not None)
         events_from = cut.stop if request.events_from is None else request.events_from
         start = cut.start
-        if request.offset is None and (history := _history(request)) is not None:
+        if request.offset is None and (history := _history(request, len(names))) is not None:
             start = max(start, min(events_from, cut.stop) - history)
         monitors.add_monitor(
             connection,
@@ -91,6 +91,7 @@ def get_monitor(context: Context, request: NamedMonitor) -> MonitorInfo:
 
 
 def delete_monitor(context: Context, request: NamedMonitor) -> Empty:
+    context.followers.settle([_find(context, request.monitor)[1]], _LAST_CATCH_UP_SECONDS)
     with context.database.transaction() as connection:
         monitors.delete_monitor(connection, request.monitor)
     return Empty()
@@ -119,10 +120,10 @@ def get_monitor_state(context: Context, request: GetMonitorState) -> MonitorStat
     return reply
 
 
-def _history(request: CreateMonitor) -> int | None:
+def _history(request: CreateMonitor, channels: int) -> int | None:
     """The samples that a monitor needs before its first event; None for all there are."""
     if isinstance(request, CreateLiveProfile):
-        return request.history
+        return streams.LiveProfile.lead_in(request, channels)
     if isinstance(request, CreateSketch):
         return (
             request.last + (request.window or 1) - 1
