@@ -159,7 +159,11 @@ class Dispatcher:
                 interruption.set(call.check_wanted)
                 request = checked(next(documents))
                 packed = vars(request).get("packed") or vars(request).get("with_result", False)
-                return encode(SERVICES[operation.name](context, request), packed)
+                result = SERVICES[operation.name](context, request)
+                if operation.lane == "wait":
+                    # The key may have been revoked during the wait.
+                    self.authenticate(call.authorization)
+                return encode(result, packed)
             with context.index_room.taking():
                 requests = map(checked, documents)
                 return encode(

@@ -1,13 +1,18 @@
 """The threads behind monitors, webhooks and keys go on after a fault, and lose no event to it."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import psycopg
 import pytest
 
 import lookalike
 from lookalike.mining.streams.watch import Watch
+from lookalike.model.operations import LIST_EVENTS
 from lookalike.server.live import follower
 from lookalike.storage import monitors
+from lookalike.storage.events import NEW_EVENTS
 from tests.server.test_monitors import SHAPE, STARTS, VALUES, offsets
 from tests.server.test_webhooks import raise_events, receiver, serving
 
@@ -71,6 +76,29 @@ def test_a_deleted_monitor_leaves_the_events_of_the_last_append(collection):
     collection.append("a", VALUES[50:])
     watch.delete()
     assert offsets(collection.events()) == STARTS
+
+
+@pytest.mark.parametrize("gone", ["monitor", "series"])
+def test_nobody_waits_for_a_monitor_that_will_never_catch_up(server, collection, gone):
+    watch = collection.create_watch("a", SHAPE, 0.3)
+    (row,) = server.context.database.read(lambda connection: monitors.monitor_rows(connection, [watch.id]))
+    watch.delete() if gone == "monitor" else collection.delete(["a"])
+    unreached = row._replace(header=row.header._replace(length=51))
+    waiting = threading.Thread(target=server.context.followers.settle, args=([unreached], 1e9), daemon=True)
+    waiting.start()
+    waiting.join(60)
+    assert not waiting.is_alive()
+
+
+def test_a_poll_gives_nothing_to_a_key_that_was_revoked_during_its_wait(server, db, collection, name, wait_until):
+    watch = collection.create_watch("a", SHAPE, 0.3)
+    with lookalike.connect(db._transport.url, db.create_key(name).key) as client, ThreadPoolExecutor(1) as pool:
+        polled = pool.submit(client._transport.ask, LIST_EVENTS, {"monitor": watch.id, "wait": 60})
+        wait_until(lambda: NEW_EVENTS in server.context.notices._subjects.copy().values())
+        db.revoke_key(name)
+        collection.append("a", VALUES[50:])
+        with pytest.raises(lookalike.AuthenticationError, match="revoked"):
+            polled.result()
 
 
 def test_a_live_profile_takes_a_long_history_in_pieces_that_grow_slowly(collection, monkeypatch):

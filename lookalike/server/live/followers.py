@@ -23,7 +23,7 @@ from lookalike.storage.retention import discard_replayed
 from lookalike.storage.values import read_cuts
 
 _POLL_SECONDS, _IDLE_POLL_SECONDS = 0.05, 1
-_TRIM_SECONDS = 60
+_LOOK_AGAIN_SECONDS, _TRIM_SECONDS = 0.5, 60
 # Monitors with less than this to do are advanced together. Others get a thread, and so hold up none of these.
 _QUICK_SECONDS, _QUICK_SAMPLES = 0.005, 4096
 
@@ -75,13 +75,22 @@ class Followers:
             follower = self.of(row)
             return follower is not None and (follower.settled >= row.header.length or follower.error is not None)
 
-        deadline = time.monotonic() + seconds
-        with self._advanced:
-            while rows := [row for row in rows if not has_settled(row)]:
-                if self._stopping.is_set() or time.monotonic() > deadline:
+        deadline, next_look = time.monotonic() + seconds, time.monotonic() + _LOOK_AGAIN_SECONDS
+        while True:
+            with self._advanced:
+                rows = [row for row in rows if not has_settled(row)]
+                if not rows or self._stopping.is_set() or time.monotonic() > deadline:
                     return
                 self._wake.set()
                 self._advanced.wait(_POLL_SECONDS)
+            if time.monotonic() > next_look:
+                rows, next_look = self._still_followed(rows), time.monotonic() + _LOOK_AGAIN_SECONDS
+
+    def _still_followed(self, rows: Sequence[MonitorRow]) -> list[MonitorRow]:
+        """One that has been deleted or stopped, or whose series has gone, will never settle."""
+        fresh = self._database.read(lambda connection: monitors.monitor_rows(connection, [row.id for row in rows]))
+        now = {row.id: row.header.recording for row in fresh if row.header and (row.is_replaced or not row.error)}
+        return [row for row in rows if row.header and now.get(row.id) == row.header.recording]
 
     def _follow(self) -> None:
         seen, next_trim = None, 0.0

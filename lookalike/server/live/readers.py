@@ -21,7 +21,5 @@ class Reader:
     def next_page(self) -> EventPage:
         """The first comes at once. Later ones may be empty, after a wait."""
         page: EventPage = self._dispatcher.step(self._call.for_step(operations.LIST_EVENTS), iter([self._fields]))
-        # The key may have been revoked during the wait.
-        self._dispatcher.authenticate(self._call.authorization)
         self._fields |= {"cursor": page.cursor, "wait": _WAIT_SECONDS}
         return page
