@@ -48,6 +48,9 @@ class Database:
             raise UnavailableError(
                 "the database URL is malformed; it looks like postgresql://USER:PASSWORD@HOST:5432/DATABASE"
             ) from None
+        # libpq ends a password at its first @ or /, and its errors would then show the rest as a host or a port.
+        if "@" in self.settings.get("host", "")[1:] or self.settings.get("port", "").strip("0123456789, "):
+            raise UnavailableError("the database URL is malformed; in a password, write @ as %40 and / as %2F")
         self.settings |= {"client_encoding": "UTF8", "fallback_application_name": "lookalike"}
         # Only the statements that ask are prepared. A filter's plan must see its values.
         options = {**self.settings, "autocommit": True, "prepare_threshold": sys.maxsize}

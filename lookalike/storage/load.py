@@ -39,6 +39,9 @@ class Load:
         self._seen: set[str] = set()
         self._extended: dict[int, Header] = {}  # Their rows are brought up to date last, so one COPY can run on.
 
+    def __contains__(self, series_id: object) -> bool:
+        return series_id in self._seen
+
     def __len__(self) -> int:
         return len(self._ids)
 

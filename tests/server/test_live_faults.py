@@ -70,11 +70,15 @@ def test_a_monitor_that_cannot_be_loaded_stops(collection, monkeypatch):
     assert (list(watch.events()), "failed unexpectedly" in watch.info().error) == ([], True)
 
 
-def test_a_deleted_monitor_leaves_the_events_of_the_last_append(collection):
+@pytest.mark.parametrize("ending", ["monitor deleted", "series deleted", "series replaced"])
+def test_the_last_append_still_raises_its_events(collection, ending):
     watch = collection.create_watch("a", SHAPE, 0.3)
     list(watch.events())
     collection.append("a", VALUES[50:])
-    watch.delete()
+    if ending == "series replaced":
+        collection.upsert([VALUES[:50]], ["a"])
+    else:
+        watch.delete() if ending == "monitor deleted" else collection.delete(["a"])
     assert offsets(collection.events()) == STARTS
 
 

@@ -100,3 +100,10 @@ def test_a_write_succeeds_however_many_pooled_connections_have_died(new_database
             connection.execute("SELECT pg_terminate_backend(each, 10000) FROM unnest(%s) AS each", (backends,))
         with database.transaction() as connection:
             assert connection.execute("SELECT 1").fetchone() == (1,)
+
+
+@pytest.mark.parametrize("password", ["hun@ter", "hun/ter"])
+def test_a_password_that_is_not_escaped_stays_out_of_the_error(password):
+    with pytest.raises(UnavailableError, match="write @ as %40") as caught:
+        Database(f"postgresql://me:{password}@127.0.0.1:1/db")
+    assert not any(part in str(caught.value) for part in ("hun", "ter"))

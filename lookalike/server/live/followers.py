@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import groupby, islice
@@ -21,6 +21,8 @@ from lookalike.storage.events import add_events, trim_events
 from lookalike.storage.monitors import MonitorRow
 from lookalike.storage.retention import discard_replayed
 from lookalike.storage.values import read_cuts
+
+LAST_CATCH_UP_SECONDS = 2
 
 _POLL_SECONDS, _IDLE_POLL_SECONDS = 0.05, 1
 _LOOK_AGAIN_SECONDS, _TRIM_SECONDS = 0.5, 60
@@ -85,6 +87,15 @@ class Followers:
                 self._advanced.wait(_POLL_SECONDS)
             if time.monotonic() > next_look:
                 rows, next_look = self._still_followed(rows), time.monotonic() + _LOOK_AGAIN_SECONDS
+
+    def before_removing(self, collection: str, ids: Container[str] | None) -> None:
+        """Let the monitors of these series, or of all, take in the last appends while those are still there."""
+
+        def read(connection: Connection) -> list[MonitorRow]:
+            return monitors.monitor_rows(connection, monitors.monitor_ids(connection, None, [collection]))
+
+        rows = [row for row in self._database.read(read) if row.header and (ids is None or row.header.id in ids)]
+        self.settle(rows, LAST_CATCH_UP_SECONDS)
 
     def _still_followed(self, rows: Sequence[MonitorRow]) -> list[MonitorRow]:
         """One that has been deleted or stopped, or whose series has gone, will never settle."""

@@ -13,6 +13,7 @@ from lookalike.storage.keys import Keys
 
 
 def delete_series(context: Context, request: DeleteSeries) -> Changed:
+    context.followers.before_removing(request.collection, None if request.filter else set(request.ids))
     with context.database.transaction() as connection:
         locked, keys, _ = _lock_and_select(connection, request)
         version = writes.delete_series(connection, locked, keys := np.unique(keys))

@@ -51,6 +51,8 @@ def load(context: Context, parts: Iterator[LoadPart]) -> Stored:
                 afterwards.callback(replica.staged.pop, rows.batch)
             for part in chain([first], parts):
                 intake.take(part)
+            if not rows.collection.settings.length:
+                context.followers.before_removing(first.collection, rows)
             replaced, version = rows.publish()
         context.replicas.changed(first.collection)
     if len(rows) >= _LARGE_LOAD:

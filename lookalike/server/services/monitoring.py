@@ -31,13 +31,14 @@ from lookalike.server.cuts import find_cut
 from lookalike.server.jobs.sources import Source, read_sources
 from lookalike.server.jobs.windowed import describe_motif, describe_pair
 from lookalike.server.live.follower import Follower, lookback
+from lookalike.server.live.followers import LAST_CATCH_UP_SECONDS
 from lookalike.storage import monitors
 from lookalike.storage.catalog import find_collection
 from lookalike.storage.database import Connection
 from lookalike.storage.monitors import Definition, MonitorRow
 from lookalike.storage.values import Cut
 
-_CATCH_UP_SECONDS, _LAST_CATCH_UP_SECONDS = 30, 2
+_CATCH_UP_SECONDS = 30
 
 
 def create_monitor(context: Context, request: CreateMonitor) -> MonitorInfo:
@@ -91,7 +92,7 @@ def get_monitor(context: Context, request: NamedMonitor) -> MonitorInfo:
 
 
 def delete_monitor(context: Context, request: NamedMonitor) -> Empty:
-    context.followers.settle([_find(context, request.monitor)[1]], _LAST_CATCH_UP_SECONDS)
+    context.followers.settle([_find(context, request.monitor)[1]], LAST_CATCH_UP_SECONDS)
     with context.database.transaction() as connection:
         monitors.delete_monitor(connection, request.monitor)
     return Empty()
