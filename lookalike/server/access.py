@@ -59,6 +59,8 @@ def authorize(database: Database, key: KeyInfo, operation: Operation[Any, Any], 
         touched.append(fields["name"])
     if fields.get("monitor") and operation.permission != "admin":
         touched.append(database.read(lambda connection: monitors.owner_of(connection, fields["monitor"])))
+        if not key.covers(str(touched[-1])):
+            raise PermissionDeniedError(f'the monitor is in a collection that the key "{key.name}" is not for')
     if "job" in fields:
         job, owner = database.read(lambda connection: jobs.find_job(connection, fields["job"], "owner"))
         if not all(map(key.covers, job.collections)):

@@ -113,16 +113,16 @@ class Webhooks:
 
     def _deliver_page(self, pool: urllib3.PoolManager, leased: Delivery) -> Delivery | None:
         """The webhook as it then stands, if there is more to do now."""
-        page = self._database.read(
-            lambda connection: events_after(
-                connection,
-                leased.cursor,
-                read_log(connection).latest,
-                leased.collection,
-                leased.monitor,
-                _EVENTS_A_READ,
+        log = self._database.read(read_log)
+        if leased.cursor < log.trimmed:
+            logger.error(
+                "Webhook %s never got events %d to %d, which have expired", leased.id, leased.cursor + 1, log.trimmed
             )
-        )
+            return (
+                leased._replace(cursor=log.trimmed) if self._record(leased, log.trimmed, None, _LEASE_SECONDS) else None
+            )
+        choice = (leased.collection, leased.monitor, _EVENTS_A_READ)
+        page = self._database.read(lambda connection: events_after(connection, leased.cursor, log.latest, *choice))
         hook = leased
         for event in page.events:
             if self._stopping.is_set():
