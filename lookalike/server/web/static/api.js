@@ -74,6 +74,16 @@ export function unpackChannels(packed) {
   });
 }
 
+/** A series' `length` also counts the samples that retention has dropped. */
+export const keptLength = (series) => series.length - series.kept_from;
+
+/** A series without its values. Asking for an empty stretch would fail once retention has dropped its place. */
+export async function getHeader(collection, id, signal) {
+  const { series } = await post(inCollection(collection, "series/list"), { filter: { $id: id } }, signal);
+  if (!series.length) throw new ApiError(404, `There is no series “${id}” in ${collection}.`);
+  return series[0];
+}
+
 /** A stretch of a series, with `shape`: its values by channel. */
 export async function getStretch(collection, fields, signal) {
   const series = await get(inCollection(collection, "series/get"), { ...fields, packed: true }, signal);

@@ -1,12 +1,12 @@
 // The live view: the series as it grows, its monitors, and their events.
 
 import { address, go } from "./address.js";
-import { get, getStretch, send } from "./api.js";
+import { get, getHeader, keptLength, send } from "./api.js";
 import { button, emptyState, errorState, fill, h, showErrorIn, table, viewLink } from "./dom.js";
 import { counted, figure, place, time } from "./format.js";
 import { createMonitorForm } from "./monitor_form.js";
 import { onChange, pause } from "./tasks.js";
-import { around } from "./viewer/panel.js";
+import { around, hasMoved } from "./viewer/panel.js";
 
 const REFRESH_MS = 300;
 const RETRY_MS = 2000;
@@ -61,11 +61,11 @@ export function createLive({ collection, panel, signal: lifetime }) {
       let listed;
       return forever(signal, async () => {
         const [series, all] = await Promise.all([
-          getStretch(collection.name, { id, length: 0 }, signal),
+          getHeader(collection.name, id, signal),
           get("monitors", { collection: collection.name }, signal),
         ]);
-        if (panel.series?.id === id && series.length !== panel.series.length) panel.grow(series);
-        fill(status, h("span.pulse"), `Following ${counted(series.length, "sample")}`);
+        if (panel.series?.id === id && hasMoved(panel.series, series)) panel.grow(series);
+        fill(status, h("span.pulse"), `Following ${counted(keptLength(series), "sample")}`);
         const own = all.monitors.filter((monitor) => monitor.series === id);
         const now = own.map((monitor) => monitor.id + monitor.error).join();
         if (now !== listed) fill(monitors, own.map(monitorItem));

@@ -1,7 +1,7 @@
 // Choosing a collection, and one of its series.
 
 import { address, go, only } from "./address.js";
-import { inCollection, post } from "./api.js";
+import { inCollection, keptLength, post } from "./api.js";
 import { button, choice, errorState, field, fill, h, setOptions, showErrorIn, viewLink } from "./dom.js";
 import { looksLikeFilter, parseFilter } from "./filters.js";
 import { asText, counted, duration, isPlain } from "./format.js";
@@ -30,7 +30,7 @@ export function createSidebar({ onlisted }) {
 
   function item(series) {
     const label = series.metadata.label;
-    const size = series.rate ? duration(series.length / series.rate) : counted(series.length, "sample");
+    const size = series.rate ? duration(keptLength(series) / series.rate) : counted(keptLength(series), "sample");
     const note = collection.length ? (isPlain(label ?? null) ? asText(label) : "") : size;
     // A whole series is its own query, so another series starts afresh.
     const fresh = collection.length ? { query: null, at: null, length: null, drawn: null } : {};

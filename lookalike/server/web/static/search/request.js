@@ -1,6 +1,7 @@
 // From the address to a request of the API.
 
 import { address, numberIn } from "../address.js";
+import { keptLength } from "../api.js";
 import { parseFilter } from "../filters.js";
 import { clamp } from "../format.js";
 import { resampled } from "../shapes.js";
@@ -15,7 +16,7 @@ export function queryOf(collection, series) {
   const { drawn, query: id, channel } = address;
   if (drawn) {
     const length =
-      numberIn("length") ?? collection.length ?? Math.min(USUAL_DRAWN_LENGTH, Math.ceil(series.length / 2));
+      numberIn("length") ?? collection.length ?? Math.min(USUAL_DRAWN_LENGTH, Math.ceil(keptLength(series) / 2));
     return { drawn, length: clamp(Math.round(length), 3, LONGEST_DRAWING), channel, rate: numberIn("rate") };
   }
   if (id && address.length) return { id, offset: numberIn("at") ?? 0, length: numberIn("length"), channel };

@@ -1,5 +1,6 @@
 // What the mouse, a finger and the keyboard do in the viewer.
 
+import { keptLength } from "../api.js";
 import { clamp } from "../format.js";
 
 const SHORTEST_STRETCH = 3;
@@ -40,7 +41,8 @@ export function listenToPointer(viewer, canvas, map) {
       return { move: (event) => viewer.pan(anchor - viewer.offsetAt(event.offsetX)), end };
     }
     const stretchTo = (event) => {
-      const ends = [anchor, viewer.offsetAt(event.offsetX)].map((at) => clamp(Math.round(at), 0, viewer.series.length));
+      const { kept_from: first, length: stop } = viewer.series;
+      const ends = [anchor, viewer.offsetAt(event.offsetX)].map((at) => clamp(Math.round(at), first, stop));
       const length = Math.abs(ends[1] - ends[0]);
       const isDrag = Math.abs(event.offsetX - down.offsetX) >= LEAST_DRAG_PIXELS && length >= SHORTEST_STRETCH;
       return isDrag ? { offset: Math.min(...ends), length, channel } : null;
@@ -72,7 +74,7 @@ export function listenToPointer(viewer, canvas, map) {
   );
 
   onDrag(map, (down) => {
-    const at = (event) => (event.offsetX / map.clientWidth) * viewer.series.length;
+    const at = (event) => viewer.series.kept_from + (event.offsetX / map.clientWidth) * keptLength(viewer.series);
     const grip = at(down) > viewer.from && at(down) < viewer.to ? at(down) - viewer.from : viewer.span / 2;
     const move = (event) => viewer.pan(at(event) - grip - viewer.from);
     move(down);
@@ -95,7 +97,7 @@ export function listenToKeys(viewer, canvas) {
 function viewingKeys(viewer) {
   const { span, series } = viewer;
   const [closer, further] = [() => viewer.zoom(0.5), () => viewer.zoom(2)];
-  const length = clamp(Math.round(span / 5), SHORTEST_STRETCH, series.length);
+  const length = Math.max(Math.round(span / 5), SHORTEST_STRETCH);
   return {
     ArrowLeft: () => viewer.pan(-span / 5),
     ArrowRight: () => viewer.pan(span / 5),
@@ -110,6 +112,7 @@ function viewingKeys(viewer) {
     "-": further,
     0: () => viewer.zoom(series.length),
     Enter: () =>
+      length <= span &&
       viewer.setDraft({ offset: Math.round(viewer.from + (span - length) / 2), length, channel: viewer.channels[0] }),
   };
 }
@@ -119,7 +122,7 @@ function selectingKeys(viewer, { shiftKey }) {
   const step = Math.ceil(viewer.span / 100);
   const along = (sign) => () => {
     const length = clamp(draft.length + sign * step * shiftKey, SHORTEST_STRETCH, series.length - draft.offset);
-    const offset = clamp(draft.offset + sign * step * !shiftKey, 0, series.length - length);
+    const offset = clamp(draft.offset + sign * step * !shiftKey, series.kept_from, series.length - length);
     viewer.pan(Math.min(0, offset - viewer.from) || Math.max(0, offset + length - viewer.to));
     viewer.setDraft({ ...draft, offset, length });
   };

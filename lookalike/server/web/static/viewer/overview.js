@@ -10,19 +10,20 @@ export class Overview {
   #drawnFrom = [];
   element = h("div.map", { "aria-hidden": true }, this.#outline, this.#frame);
 
-  paint({ whole, length, from, to, marks, labels }) {
+  paint({ whole, first, length, from, to, marks, labels }) {
     const pen = new Pen(this.#frame);
-    const x = (offset) => (offset / length) * pen.width;
-    const inputs = [whole, length, pen.width, pen.colour("faint")];
+    const pixels = (samples) => (samples / length) * pen.width;
+    const x = (offset) => pixels(offset - first);
+    const inputs = [whole, first, length, pen.width, pen.colour("faint")];
     if (inputs.some((input, n) => input !== this.#drawnFrom[n])) paintOutline(new Pen(this.#outline), whole, x, labels);
     this.#drawnFrom = inputs;
 
-    const width = Math.max(4, x(to - from));
+    const width = Math.max(4, pixels(to - from));
     const left = Math.min(x(from), pen.width - width);
     pen.box(left, 0, width, pen.height, "accent", 0.14);
     for (const edge of [left, left + width - 1]) pen.box(edge, 0, 1, pen.height, "accent");
     for (const { offset, length, colour, minor } of marks) {
-      if (!minor) pen.box(x(offset) - 1, pen.height - 9, Math.max(3, x(length)), 9, colour, 1, 1);
+      if (!minor) pen.box(x(offset) - 1, pen.height - 9, Math.max(3, pixels(length)), 9, colour, 1, 1);
     }
   }
 }

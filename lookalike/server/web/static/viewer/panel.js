@@ -1,9 +1,9 @@
 // The series that the address names: its heading, its tools and its viewer.
 
 import { address, go, numberIn, remember } from "../address.js";
-import { getStretch } from "../api.js";
-import { button, chip, fill, h, loadingState, showErrorIn } from "../dom.js";
-import { counted, describeMetadata, duration, rate } from "../format.js";
+import { getHeader, keptLength } from "../api.js";
+import { button, chip, fill, h, loadingState, showErrorIn, toast } from "../dom.js";
+import { count, counted, describeMetadata, duration, rate } from "../format.js";
 import { onChange } from "../tasks.js";
 import { USUAL_SPAN, Viewer } from "./viewer.js";
 
@@ -25,6 +25,9 @@ export function around({ id, offset = 0, length = 0, channel }, room = 1.5) {
   };
 }
 
+/** Whether samples have been appended or dropped between two readings of a series. */
+export const hasMoved = (before, after) => before.length !== after.length || before.kept_from !== after.kept_from;
+
 export class SeriesPanel {
   #heading = h("div.heading");
   #lanes = h("details.menu");
@@ -35,7 +38,7 @@ export class SeriesPanel {
   /** `onopen()` is called when `series` has become the one that the address names. */
   constructor({ onopen, onselect }) {
     const onmove = () => remember({ from: Math.round(viewer.from), to: Math.round(viewer.to) });
-    const viewer = (this.viewer = new Viewer({ onmove, onselect }));
+    const viewer = (this.viewer = new Viewer({ onmove, onselect, ondropped: () => this.#catchUp() }));
     const tool = (name, label) =>
       h(
         "label",
@@ -79,7 +82,7 @@ export class SeriesPanel {
         this.series = undefined;
         this.#lanes.open = false;
         fill(this.#cover, loadingState("Opening the series…"));
-        this.series = await getStretch(collection, { id, length: 0 }, signal);
+        this.series = await getHeader(collection, id, signal);
         this.#chosen = undefined;
         fill(this.#cover);
         this.#describe();
@@ -102,6 +105,17 @@ export class SeriesPanel {
     this.#describe();
   }
 
+  /** Learn what has been appended and dropped, and then show the stretch that the address names. */
+  async #catchUp() {
+    const known = this.series;
+    const series = await getHeader(this.collection.name, known.id).catch(() => known);
+    if (this.series !== known || !hasMoved(known, series)) return;
+    const [from, to] = [numberIn("from") ?? this.viewer.from, numberIn("to") ?? this.viewer.to];
+    this.grow(series);
+    this.viewer.show(from, to);
+    this.viewer.onmove();
+  }
+
   #follow() {
     const { series, viewer } = this;
     const asked = address.lanes?.split(".").map(Number) ?? [...Array(USUAL_CHANNELS).keys()];
@@ -114,13 +128,20 @@ export class SeriesPanel {
       viewer.open(this.collection.name, series, channels);
       this.#offerChannels(channels);
     }
-    const [from, to] = [numberIn("from") ?? 0, numberIn("to")];
-    viewer.show(from, to ?? from + (series.length > LONGEST_SHOWN_WHOLE ? USUAL_SPAN : series.length));
+    const to = numberIn("to");
+    const from = numberIn("from") ?? (to ? 0 : series.kept_from);
+    if (to > 0 && to <= series.kept_from)
+      toast("Retention has dropped that stretch. This is the oldest that is kept.", this.element);
+    // A match may lie in samples that came after the series was opened.
+    if (to > series.length) this.#catchUp();
+    viewer.show(from, to ?? from + (keptLength(series) > LONGEST_SHOWN_WHOLE ? USUAL_SPAN : keptLength(series)));
   }
 
   #describe() {
-    const { id, length, rate: hertz, metadata } = this.series;
-    const facts = [counted(length, "sample"), hertz && rate(hertz), hertz && duration(length / hertz)].filter(Boolean);
+    const { id, kept_from: dropped, rate: hertz, metadata } = this.series;
+    const length = keptLength(this.series);
+    const size = counted(length, "sample") + (dropped ? ` kept of ${count(dropped + length)}` : "");
+    const facts = [size, hertz && rate(hertz), hertz && duration(length / hertz)].filter(Boolean);
     const { units, ...others } = metadata;
     // Units are written on the lanes.
     const fields = describeMetadata(Array.isArray(units) ? others : metadata);

@@ -1,6 +1,6 @@
 // A series' outline at every scale, fetched in tiles and kept.
 
-import { get, inCollection, unpack, unpackChannels } from "../api.js";
+import { get, inCollection, keptLength, unpack, unpackChannels } from "../api.js";
 import { isAbort } from "../tasks.js";
 
 const TILE_BUCKETS = 2048;
@@ -26,8 +26,8 @@ export class Tiles {
   #kept = new Map();
   #loading = new Map();
 
-  constructor(collection, series, channels, { onload, onerror }) {
-    Object.assign(this, { collection, channels, onload, onerror, wholeWidth: 1 });
+  constructor(collection, series, channels, { onload, onerror, ondropped }) {
+    Object.assign(this, { collection, channels, onload, onerror, ondropped, wholeWidth: 1 });
     this.grow(series);
   }
 
@@ -43,7 +43,8 @@ export class Tiles {
     let width = 1;
     while (Math.max(LINE_SAMPLES, width * GROWTH) <= samplesPerPixel && width < this.wholeWidth) width *= GROWTH;
     const wanted = [];
-    for (let at = Math.max(0, Math.floor(from)); at < Math.min(to, this.series.length); at = wanted.at(-1).stop) {
+    const { kept_from: first, length } = this.series;
+    for (let at = Math.max(first, Math.floor(from)); at < Math.min(to, length); at = wanted.at(-1).stop) {
       wanted.push(this.#place(width, at));
     }
     const parts = wanted
@@ -51,7 +52,7 @@ export class Tiles {
       .filter(({ tile }) => tile);
     const sharp = wanted.every(({ key }) => this.#kept.has(key));
     const beside = wanted.length && sharp ? [wanted[0].start - 1, wanted.at(-1).stop] : [];
-    const next = beside.filter((at) => at >= 0 && at < this.series.length).map((at) => this.#place(width, at));
+    const next = beside.filter((at) => at >= first && at < length).map((at) => this.#place(width, at));
     this.#load([...wanted, this.#place(this.wholeWidth, 0), ...next]);
     return { parts, sharp: sharp && Boolean(this.whole) };
   }
@@ -59,7 +60,7 @@ export class Tiles {
   /** The series is longer. Tiles that lack its new end are shown until they are replaced. */
   grow(series) {
     this.series = series;
-    while (series.length / this.wholeWidth > WHOLE_BUCKETS) this.wholeWidth *= GROWTH;
+    while (keptLength(series) / this.wholeWidth > WHOLE_BUCKETS) this.wholeWidth *= GROWTH;
   }
 
   close() {
@@ -69,7 +70,8 @@ export class Tiles {
   #place(width, at) {
     const span = width === this.wholeWidth ? Infinity : width * TILE_BUCKETS;
     const start = at - (at % span);
-    return { key: `${width}:${start}`, width, start, stop: Math.min(start + span, this.series.length) };
+    const { kept_from: first, length } = this.series;
+    return { key: `${width}:${start}`, width, start: Math.max(start, first), stop: Math.min(start + span, length) };
   }
 
   #finest(width, at) {
@@ -109,6 +111,7 @@ export class Tiles {
       const reply = await get(inCollection(this.collection, "series/overview"), fields, controller.signal);
       const [minimum, maximum] = [reply.minimum, reply.maximum].map(unpackChannels);
       const { offsets, annotations } = reply;
+      if (!offsets.length) this.ondropped();
       this.#kept.set(key, {
         width,
         stop,

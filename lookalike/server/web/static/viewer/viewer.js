@@ -1,5 +1,6 @@
 // The long view of a series. It draws at once from what it has, and again as finer tiles arrive.
 
+import { keptLength } from "../api.js";
 import { errorState, fill, h } from "../dom.js";
 import { clamp, count, counted, duration, figure, time } from "../format.js";
 import { clockOf } from "./axis.js";
@@ -42,9 +43,12 @@ export class Viewer {
     this.#failure,
   );
 
-  /** `onmove()` follows each pan or zoom, and `onselect({offset, length, channel})` each selection. */
-  constructor({ onmove, onselect }) {
-    Object.assign(this, { onmove, onselect });
+  /**
+   * `onmove()` follows each pan or zoom, `onselect({offset, length, channel})` each selection, and `ondropped()` the
+   * discovery that retention has taken a stretch since the series was opened.
+   */
+  constructor({ onmove, onselect, ondropped }) {
+    Object.assign(this, { onmove, onselect, ondropped });
     listenToPointer(this, this.#canvas, this.#overview.element);
     listenToKeys(this, this.#canvas);
     this.#canvas.addEventListener("focus", () => this.#canvas.matches(":focus-visible") && this.announce());
@@ -63,6 +67,7 @@ export class Viewer {
     const retry = () => this.open(collection, this.series, channels);
     this.#tiles = new Tiles(collection, series, channels, {
       onload: () => this.redraw(),
+      ondropped: this.ondropped,
       onerror: (error) => fill(this.#failure, errorState(error, retry)),
     });
     fill(this.#failure);
@@ -73,20 +78,22 @@ export class Viewer {
   /** A view that shows the end keeps showing it, and one of a short series widens first. */
   grow(series) {
     const wasAtEnd = this.to >= this.series.length - 1;
-    const span = this.from === 0 ? Math.max(this.span, Math.min(USUAL_SPAN, series.length)) : this.span;
+    const wasAtStart = this.from === this.series.kept_from;
+    const span = wasAtStart ? Math.max(this.span, Math.min(USUAL_SPAN, keptLength(series))) : this.span;
     this.series = series;
     this.#tiles.grow(series);
-    if (wasAtEnd) {
-      this.show(series.length - span, series.length);
+    if (wasAtEnd || this.from < series.kept_from) {
+      if (wasAtEnd) this.show(series.length - span, series.length);
+      else this.show(this.from, this.to);
       this.onmove();
     }
     this.redraw();
   }
 
   show(from, to) {
-    const length = Math.max(1, this.series.length);
+    const length = Math.max(1, keptLength(this.series));
     const span = clamp(to - from, Math.min(NARROWEST_SPAN, length), length);
-    this.from = clamp(from, 0, length - span);
+    this.from = clamp(from, this.series.kept_from, this.series.kept_from + length - span);
     this.to = this.from + span;
     this.redraw();
   }
@@ -191,7 +198,7 @@ export class Viewer {
       pointer: this.#pointer,
     };
     this.#drawn = paintView(new Pen(this.#canvas), scene);
-    this.#overview.paint({ ...scene, whole, length: series.length });
+    this.#overview.paint({ ...scene, whole, first: series.kept_from, length: keptLength(series) });
     fill(this.#readout, this.#pointer === null ? describeSpan(scene) : describePoint(scene));
     this.element.setAttribute("aria-busy", !sharp);
   }
