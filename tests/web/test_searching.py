@@ -164,3 +164,19 @@ def test_a_copied_request_runs_and_holds_no_key(bench, awkward, server):
     offsets = [match.offset for match in awkward.matches]
     assert [match["offset"] for match in output("sh", "-c", curl)["matches"]] == offsets
     assert output(sys.executable, "-c", f"{python}\nprint([match.offset for match in found.matches])") == offsets
+
+
+def test_dated_matches_show_their_whole_date_beside_a_long_id(bench, client, name):
+    # Midnight in Tokyo, on weekdays.
+    days = np.busday_offset("2024-01-01", np.arange(300)) - np.timedelta64(9, "h")
+    prices = np.random.default_rng(0).normal(size=300).cumsum()
+    collection = client.create_collection(name)
+    collection.append(long := "closing_prices_as_they_were_exported", prices, timestamps=days)
+    bench.visit(collection=name, id=long, query=long, at=1, length=20)
+    date = str(days[collection.match(id=long, offset=1, length=20).matches[0].offset])[:10]
+    shown = bench.cards.first.get_by_text(f"{date} 15:00")
+    assert shown.evaluate("text => text.scrollWidth <= text.clientWidth && text.clientWidth > 0")
+    expect(bench.page.get_by_role("region", name="Query")).to_contain_text("2024-01-01 15:00")
+    assert f'"{date} 15:00:00"' in bench.download("Download CSV").splitlines()[1]
+    bench.point_at(1 / 300)
+    expect(bench.readout).to_contain_text("2024-01-01 15:00 · sample 1")

@@ -85,7 +85,7 @@ def test_one_sample_in_millions_shows_at_every_scale(bench, client, name):
         bench.trace.press("+")
     bench.expect_drawn("spike")
     bench.point_at(0.5)
-    expect(bench.readout).to_have_text("sample 1,048,576 · 0: 7.25")
+    expect(bench.readout).to_have_text("sample 1,048,576 · value: 7.25")
 
 
 def test_the_view_moves_by_wheel_drag_and_key_and_survives_a_reload(bench, ward):
@@ -114,7 +114,20 @@ def test_uneven_timestamps_are_shown_as_dates(bench, client, name):
     bench.wait_for_series("pump")
     bench.expect_drawn("10:00", "18:00")
     bench.point_at(400 / 600)
-    expect(bench.readout).to_have_text("2026-03-01 16:40 · sample 400 · 0: 400")
+    expect(bench.readout).to_have_text("2026-03-01 16:40 · sample 400 · value: 400")
+
+
+def test_a_flat_line_has_a_plain_scale_and_a_still_pointer_reads_what_is_under_it(bench, client, name):
+    collection = client.create_collection(name)
+    collection.append("long", np.arange(600.0))
+    collection.append("one", [3.5])
+    bench.visit(collection=name, id="long", to=100)
+    bench.wait_for_series("long")
+    bench.point_at(0.4)
+    bench.trace.press("End")
+    expect(bench.readout).to_have_text("sample 540 · value: 540")
+    bench.visit(collection=name, id="one")
+    bench.expect_drawn("2", "4")
 
 
 def test_what_is_empty_missing_or_out_of_reach_says_so(bench, ward, client, name):

@@ -54,10 +54,13 @@ export function duration(seconds) {
 
 export const rate = (hertz) => (hertz >= 1 ? `${figure(hertz, 5)} Hz` : `every ${duration(1 / hertz)}`);
 
+/** One sample's time. Its date alone could be a day out, if it was midnight in another zone. */
+export const moment = (seconds, step) => time(seconds, seconds % 86400 ? Math.min(step, 60) : step);
+
 /** Where a window starts: its time if it has one. */
 export function place(window) {
   if (window.time == null) return `sample ${count(window.offset)}`;
-  return time(window.time, isDate(window.time) && Number.isInteger(window.time) ? 1 : 0.01);
+  return time(window.time, (isDate(window.time) && [60, 1].find((step) => window.time % step === 0)) || 0.01);
 }
 
 export const isPlain = (value) => value !== null && (typeof value !== "object" || Boolean(JSON.isRawJSON?.(value)));

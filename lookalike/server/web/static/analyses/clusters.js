@@ -19,7 +19,7 @@ import {
   viewLink,
 } from "../dom.js";
 import { parseFilter } from "../filters.js";
-import { count, counted, figure, percent } from "../format.js";
+import { count, counted, figure } from "../format.js";
 import { plotShapes } from "../shapes.js";
 import { onChange } from "../tasks.js";
 import { createProgress, follow, submit } from "./jobs.js";
@@ -65,7 +65,7 @@ function clusterCard(found, cluster, signal) {
       "div.title",
       h("strong", `Cluster ${cluster.number}`),
       h("span.muted", counted(cluster.size, "series", "series")),
-      h("span.distance", share < 0.01 ? "<1%" : percent(share)),
+      h("span.distance", share < 0.01 ? "<1%" : `${Math.round(100 * share)}%`),
     ),
     bar(share),
     plot,

@@ -3,7 +3,7 @@
 import { go } from "../address.js";
 import { getStretch } from "../api.js";
 import { fill, h, viewLink } from "../dom.js";
-import { counted, figure, place } from "../format.js";
+import { counted, figure, isDate, place } from "../format.js";
 import { labelChips } from "../search/results.js";
 import { queryChanges } from "../search/search.js";
 import { plotShapes } from "../shapes.js";
@@ -85,6 +85,8 @@ function card({ places, distance, note }, tag, column, stretches, signal) {
     ...around(first),
     ...queryChanges({ ...first, channel: channels.length > 1 ? null : channels[0] }),
   });
+  // A date leaves no room beside it.
+  const [isDated, aside] = [isDate(first.time), note && h("span.muted", note)];
   const others = places.slice(1, LINKED_PLACES).map(link);
   return h(
     "div.card",
@@ -93,12 +95,13 @@ function card({ places, distance, note }, tag, column, stretches, signal) {
       "div.title",
       h("span.rank", tag),
       h("strong", link(first)),
-      h("span.muted", note),
+      !isDated && aside,
       distance !== undefined && h("span.distance", { title: "Distance" }, figure(distance)),
     ),
     plot,
     h(
       "div.places",
+      isDated && aside,
       labelChips(first.annotations).slice(0, 1),
       others.length > 0 && h("span.muted", column.marksAll ? "also" : "nearest"),
       others,

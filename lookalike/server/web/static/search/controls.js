@@ -1,6 +1,7 @@
 // The query, and how it is compared. Each control shows and changes a field of the address.
 
 import { address, go } from "../address.js";
+import { unpack } from "../api.js";
 import { button, choice, field, h, numberInput, setOptions } from "../dom.js";
 import { duration, isPlain, place } from "../format.js";
 import { USUAL_K } from "./request.js";
@@ -28,7 +29,7 @@ export function createControls(collection, panel) {
     at: numberInput(bound("at")),
     length: numberInput({ ...bound("length"), min: 3 }),
     channel: choice(bound("channel"), []),
-    band: numberInput({ ...bound("band"), placeholder: "10%" }),
+    band: numberInput({ ...bound("band"), placeholder: "10%", title: "In samples. By default, a tenth of the query" }),
     k: numberInput({ ...bound("k"), min: 1, max: MOST_MATCHES, placeholder: USUAL_K }),
     others: choice(bound("others"), []),
     annotation: h("input", { ...bound("annotation"), placeholder: "Any" }),
@@ -101,10 +102,12 @@ export function createControls(collection, panel) {
       if (query?.drawn) sketch.showDrawing(query.drawn);
       else sketch.showShape(source?.shape);
       const rate = query?.rate ?? source?.rate;
-      const time = source?.rate && (source.start ?? 0) + source.offset / source.rate;
+      const time = source?.rate
+        ? (source.start ?? 0) + source.offset / source.rate
+        : source?.timestamps && unpack(source.timestamps)[0];
       const where = query?.drawn
         ? "drawn"
-        : source && (query.length ? `${source.id} at ${place({ time, offset: source.offset })}` : source.id);
+        : source && (query.length ? `${place({ time, offset: source.offset })} in ${source.id}` : source.id);
       about.title = about.textContent = [where, rate && query.length && duration(query.length / rate)]
         .filter(Boolean)
         .join(" · ");

@@ -2,9 +2,9 @@
 
 import { inCollection, urlOf } from "../api.js";
 import { button, h, toast } from "../dom.js";
-import { asText } from "../format.js";
+import { asText, isDate, time } from "../format.js";
 
-const COLUMNS = ["id", "distance", "channel", "offset", "length", "time"];
+const COLUMNS = ["id", "distance", "channel", "offset", "length", "time", "date_utc"];
 
 const shellQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
@@ -47,7 +47,11 @@ function csvCell(value) {
     .replaceAll('"', '""')}"`;
 }
 
-function csvOf(matches) {
+/** A spreadsheet reads this as a date, which it does not do with seconds. */
+const dateOf = (seconds) => time(seconds, Number.isInteger(seconds) ? 1 : 0.001);
+
+function csvOf(found) {
+  const matches = found.map((match) => ({ ...match, date_utc: isDate(match.time) ? dateOf(match.time) : null }));
   const columns = COLUMNS.filter((name) => matches.some((match) => match[name] != null));
   const fields = [...new Set(matches.flatMap(({ metadata }) => Object.keys(metadata)))];
   const rows = matches.map((match, n) => [

@@ -1,7 +1,7 @@
 // Matches as cards, and what each stage of the search removed.
 
 import { bar, chip, h, viewLink } from "../dom.js";
-import { count, describeMetadata, distance, isPlain, place } from "../format.js";
+import { count, describeMetadata, distance, isDate, isPlain, place } from "../format.js";
 import { plotShapes } from "../shapes.js";
 
 const LABELS = 6;
@@ -26,7 +26,9 @@ export function matchCard(match, rank, { queryShape, prepare, changes }) {
   // A path counts in the query as it was resampled to the recording's rate.
   const stretch = match.path && (queryShape[0].length - 1) / Math.max(1, match.path.at(-1)[0]);
   const path = match.path?.map(([i, j]) => [Math.round(i * stretch), j]);
-  const where = match.length && place(match);
+  const where = match.length && h("span.muted.when", place(match));
+  // A date is too long to share a line with the id.
+  const isDated = isDate(match.time);
   const channel = match.channel && match.channel !== "0" ? [match.channel] : [];
   const { label, ...others } = match.metadata;
   const plain = Object.fromEntries(Object.entries(others).filter(([, value]) => isPlain(value)));
@@ -35,17 +37,18 @@ export function matchCard(match, rank, { queryShape, prepare, changes }) {
     viewLink(
       "a.card",
       () => changes(match),
-      { title: describeMetadata(match.metadata).join("\n") },
+      { title: [match.id, ...describeMetadata(match.metadata)].join("\n") },
       h(
         "div.title",
         h("span.rank", rank),
         h("strong", match.id),
-        h("span.muted", where),
+        !isDated && where,
         h("span.distance", { title: "Distance" }, distance(match.distance)),
       ),
       plotShapes(traces, { prepare, path }),
       h(
         "div.chips",
+        isDated && where,
         label !== undefined && chip(describeMetadata({ label })[0], "notable"),
         labelChips(match.annotations),
         h("span.muted", [...channel, ...describeMetadata(plain)].join(" · ")),

@@ -22,7 +22,7 @@ export class Overview {
     const left = Math.min(x(from), pen.width - width);
     pen.box(left, 0, width, pen.height, "accent", 0.14);
     for (const edge of [left, left + width - 1]) pen.box(edge, 0, 1, pen.height, "accent");
-    for (const { offset, length, colour, minor } of marks) {
+    for (const { offset, length, colour, minor } of marks.toReversed()) {
       if (!minor) pen.box(x(offset) - 1, pen.height - 9, Math.max(3, pixels(length)), 9, colour, 1, 1);
     }
   }

@@ -8,6 +8,7 @@ import { annotationsIn, eachBucket, firstFrom, LINE_SAMPLES } from "./tiles.js";
 export const GUTTER = 52;
 const AXIS = 22;
 const ROW = 18;
+const LABEL_PIXELS = 10;
 const TAG_ROWS = 6;
 const CURVE_SHARE = 0.3;
 const LONGEST_LABEL = 24;
@@ -74,7 +75,7 @@ function paintLane(pen, { top, height }, { columns, low, high, merging }, colour
   const width = pen.width - GUTTER;
   pen.box(GUTTER, Math.round(top + height), width, 1, "line");
   if (high >= low) {
-    const spread = Math.max(high - low, Math.abs(high) * 1e-12) || 1;
+    const spread = (high > low ? Math.max(high - low, Math.abs(high) * 1e-12) : Math.abs(high)) || 1;
     // Round limits keep the scale still while the view moves a little.
     const fine = roundStep(spread / 25);
     [low, high] = [
@@ -87,7 +88,8 @@ function paintLane(pen, { top, height }, { columns, low, high, merging }, colour
     const ticks = multiples(step, low, high);
     for (const value of ticks) pen.box(GUTTER, Math.round(y(value)), width, 1, "grid");
     pen.within(GUTTER, top, width, height, () => pen.envelope(columns, y, colour, merging ? 0.8 : 1.3));
-    for (const value of ticks) {
+    const labelled = Math.ceil(LABEL_PIXELS / (y(low) - y(low + step)));
+    for (const value of ticks.filter((_, n) => n % labelled === 0)) {
       // A label that is wider than the gutter lies over the lane, since cutting it would change its value.
       const label = figure(value, clamp(Math.ceil(Math.log10(Math.abs(value) / step || 1)) + 1, 2, 15));
       const right = Math.max(GUTTER - 7, pen.measure(label));

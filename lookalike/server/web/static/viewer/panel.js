@@ -2,7 +2,7 @@
 
 import { address, go, numberIn, remember } from "../address.js";
 import { getHeader, keptLength } from "../api.js";
-import { button, chip, fill, h, loadingState, showErrorIn, toast } from "../dom.js";
+import { button, chip, fill, h, loadingState, showErrorIn } from "../dom.js";
 import { count, counted, describeMetadata, duration, rate } from "../format.js";
 import { onChange } from "../tasks.js";
 import { USUAL_SPAN, Viewer } from "./viewer.js";
@@ -11,6 +11,7 @@ const USUAL_CHANNELS = 3;
 const MOST_CHANNELS = 12;
 const LONGEST_SHOWN_WHOLE = 20000;
 const CHIPS = 4;
+const DROPPED = "Retention has dropped that stretch. This is the oldest that is kept.";
 
 /** The changes to the address that show a window, with room around it. */
 export function around({ id, offset = 0, length = 0, channel }, room = 1.5) {
@@ -32,12 +33,16 @@ export class SeriesPanel {
   #heading = h("div.heading");
   #lanes = h("details.menu");
   #cover = h("div.cover");
+  #notice = h("p.notice.warning", { role: "status" });
   #opened;
   #chosen;
 
   /** `onopen()` is called when `series` has become the one that the address names. */
   constructor({ onopen, onselect }) {
-    const onmove = () => remember({ from: Math.round(viewer.from), to: Math.round(viewer.to) });
+    const onmove = () => {
+      if (viewer.from > viewer.series.kept_from) fill(this.#notice);
+      remember({ from: Math.round(viewer.from), to: Math.round(viewer.to) });
+    };
     const viewer = (this.viewer = new Viewer({ onmove, onselect, ondropped: () => this.#catchUp() }));
     const tool = (name, label) =>
       h(
@@ -73,6 +78,7 @@ export class SeriesPanel {
       { "aria-label": "Series" },
       h("header", this.#heading, tools),
       viewer.element,
+      this.#notice,
       this.#cover,
     );
 
@@ -112,7 +118,7 @@ export class SeriesPanel {
     if (this.series !== known || !hasMoved(known, series)) return;
     const [from, to] = [numberIn("from") ?? this.viewer.from, numberIn("to") ?? this.viewer.to];
     this.grow(series);
-    this.viewer.show(from, to);
+    this.#show(from, to);
     this.viewer.onmove();
   }
 
@@ -130,11 +136,14 @@ export class SeriesPanel {
     }
     const to = numberIn("to");
     const from = numberIn("from") ?? (to ? 0 : series.kept_from);
-    if (to > 0 && to <= series.kept_from)
-      toast("Retention has dropped that stretch. This is the oldest that is kept.", this.element);
     // A match may lie in samples that came after the series was opened.
     if (to > series.length) this.#catchUp();
-    viewer.show(from, to ?? from + (keptLength(series) > LONGEST_SHOWN_WHOLE ? USUAL_SPAN : keptLength(series)));
+    this.#show(from, to ?? from + (keptLength(series) > LONGEST_SHOWN_WHOLE ? USUAL_SPAN : keptLength(series)));
+  }
+
+  #show(from, to) {
+    fill(this.#notice, to > 0 && to <= this.series.kept_from && DROPPED);
+    this.viewer.show(from, to);
   }
 
   #describe() {

@@ -2,7 +2,7 @@
 
 import { keptLength } from "../api.js";
 import { errorState, fill, h } from "../dom.js";
-import { clamp, count, counted, duration, figure, time } from "../format.js";
+import { clamp, count, counted, duration, figure, moment, time } from "../format.js";
 import { clockOf } from "./axis.js";
 import { KEYS_HELP, listenToKeys, listenToPointer } from "./gestures.js";
 import { Overview } from "./overview.js";
@@ -22,7 +22,7 @@ export class Viewer {
   draft = null;
   #marks = [];
   #curve = null;
-  #pointer = null;
+  #pointerX;
   #drawn = { lanes: [], tags: [] };
   #tiles;
   #labels;
@@ -71,7 +71,8 @@ export class Viewer {
       onerror: (error) => fill(this.#failure, errorState(error, retry)),
     });
     fill(this.#failure);
-    this.#canvas.style.minHeight = `${LEAST_LANE_PIXELS * (channels.length + 1)}px`;
+    // Twelve leads must leave the time axis and the first matches in sight.
+    this.#canvas.style.minHeight = `min(${LEAST_LANE_PIXELS * (channels.length + 1)}px, 60vh)`;
     this.redraw();
   }
 
@@ -145,8 +146,7 @@ export class Viewer {
   }
 
   point(event) {
-    this.#pointer =
-      event?.offsetX >= GUTTER ? Math.min(Math.round(this.offsetAt(event.offsetX)), this.series.length - 1) : null;
+    this.#pointerX = event?.offsetX;
     const pans = event && (this.tool === "pan" || event.shiftKey || this.channelAt(event.offsetY) === undefined);
     this.#canvas.style.cursor = event && this.markAt(event)?.open ? "pointer" : pans ? "grab" : "";
     this.#schedule();
@@ -185,28 +185,22 @@ export class Viewer {
     const marks = [...(draft ? [draft] : []), ...this.#ownMarks()];
     const curve = this.#curve?.id === series.id ? this.#curve : null;
     const titles = channels.map((name) => titleOf(series, name));
-    const scene = {
-      from,
-      to,
-      parts,
-      channels,
-      titles,
-      clock,
-      marks,
-      curve,
-      labels: this.#labels,
-      pointer: this.#pointer,
-    };
+    // The samples move under a pointer that stays still.
+    const pointer =
+      this.#pointerX >= GUTTER ? Math.min(Math.round(this.offsetAt(this.#pointerX)), series.length - 1) : null;
+    const scene = { from, to, parts, channels, titles, clock, marks, curve, labels: this.#labels, pointer };
     this.#drawn = paintView(new Pen(this.#canvas), scene);
     this.#overview.paint({ ...scene, whole, first: series.kept_from, length: keptLength(series) });
-    fill(this.#readout, this.#pointer === null ? describeSpan(scene) : describePoint(scene));
+    fill(this.#readout, pointer === null ? describeSpan(scene) : describePoint(scene));
     this.element.setAttribute("aria-busy", !sharp);
   }
 }
 
+const nameOf = (channels, name) => (channels.length === 1 && name === "0" ? "value" : name);
+
 function titleOf({ channels, metadata: { units } }, name) {
   const unit = Array.isArray(units) ? units[channels.indexOf(name)] : units?.[name];
-  const title = channels.length === 1 && name === "0" ? "value" : name;
+  const title = nameOf(channels, name);
   return typeof unit === "string" && unit ? `${title} (${unit})` : title;
 }
 
@@ -222,10 +216,10 @@ function describePoint({ pointer, parts, channels, clock, curve, from, to }) {
   eachBucket(parts, pointer, pointer + 1, (tile, i) => {
     const range = (n) =>
       [...new Set([tile.minimum[n][i], tile.maximum[n][i]].map((value) => figure(value, 5)))].join(" to ");
-    if (tile.offsets[i] <= pointer) values = channels.map((name, n) => `${name}: ${range(n)}`);
+    if (tile.offsets[i] <= pointer) values = channels.map((name, n) => `${nameOf(channels, name)}: ${range(n)}`);
   });
   if (curve && pointer >= curve.offsets[0])
     values.push(`distance: ${figure(curve.values[firstFrom(curve.offsets, pointer)])}`);
-  const moment = clock && time(clock.timeAt(pointer), (clock.timeAt(to) - clock.timeAt(from)) / (to - from));
-  return [moment, `sample ${count(pointer)}`, ...values].filter(Boolean).join(" · ");
+  const when = clock && moment(clock.timeAt(pointer), (clock.timeAt(to) - clock.timeAt(from)) / (to - from));
+  return [when, `sample ${count(pointer)}`, ...values].filter(Boolean).join(" · ");
 }
