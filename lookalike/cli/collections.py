@@ -19,6 +19,7 @@ Representation = Annotated[
 ]
 Dimensions = Annotated[int | None, typer.Option(help="The coordinates kept for each series.")]
 Tree = Annotated[str | None, typer.Option(help="packed or rstar.")]
+Shards = Annotated[int | None, typer.Option(help="Keep the index in this many parts on Dask workers; 0 for none.")]
 
 app = typer.Typer(help="List, create, show, reindex or drop collections.")
 
@@ -69,6 +70,7 @@ def create(
     max_gap: Annotated[float | None, typer.Option(help="A longer jump in time, in usual steps, is a gap.")] = None,
     keep_samples: KeepSamples = None,
     keep_seconds: KeepSeconds = None,
+    shards: Shards = None,
     exist_ok: Annotated[bool, typer.Option("--exist-ok", help="Accept one with the same settings.")] = False,
     as_json: AsJson = False,
     url: Url = None,
@@ -88,6 +90,7 @@ def create(
         max_gap=max_gap,
         keep_samples=keep_samples,
         keep_seconds=keep_seconds,
+        shards=shards,
         exist_ok=exist_ok,
     )
     show(name, as_json, url, api_key, data_dir)
@@ -112,6 +115,7 @@ def reindex(
     representation: Representation = None,
     dimensions: Dimensions = None,
     tree: Tree = None,
+    shards: Shards = None,
     wait: Annotated[bool, typer.Option("--wait", help="Return once this server has built the new trees.")] = False,
     as_json: AsJson = False,
     url: Url = None,
@@ -120,7 +124,7 @@ def reindex(
 ) -> None:
     """Switch a collection's representation or tree. It keeps answering meanwhile."""
     collection = lookalike.connect(url, api_key, data_dir=data_dir).collection(name)
-    info = collection.reindex(representation, dimensions=dimensions, tree=tree)
+    info = collection.reindex(representation, dimensions=dimensions, tree=tree, shards=shards)
     while wait and info.index and info.index.merging:
         time.sleep(0.1)
         info = collection.info()
@@ -161,4 +165,5 @@ def _print_collections(collections: list["CollectionInfo"]) -> None:
 def _describe_index(info: "CollectionInfo") -> str:
     if not (index := info.index):
         return ""
-    return f"{index.representation or 'codes'}, {index.bytes / 1e6:.1f} MB" + ", building" * index.merging
+    where = f" in {info.shards} shards" if info.shards else ""
+    return f"{index.representation or 'codes'}, {index.bytes / 1e6:.1f} MB{where}" + ", building" * index.merging

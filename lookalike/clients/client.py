@@ -63,6 +63,7 @@ class Client(Representing):
         max_gap: float | None = None,
         keep_samples: int | None = None,
         keep_seconds: float | None = None,
+        shards: int | None = None,
         exist_ok: bool | None = None,
     ) -> Collection:
         """Make a collection. With a `length` it holds series of one shape; without, recordings of any.
@@ -77,6 +78,7 @@ class Client(Representing):
             tree: `packed`, or `rstar` for the `rtree` package's R*-tree.
             max_gap: A jump in timestamps of more than this many usual steps is a gap.
             keep_samples: With `keep_seconds`: how much of each recording to keep, as in `Collection.set_retention`.
+            shards: Keep the index in this many parts on the workers of a Dask cluster.
             exist_ok: Accept a collection that exists already, if its settings are these.
         """
         created = self._transport.ask(operations.CREATE_COLLECTION, locals())

@@ -93,9 +93,18 @@ class Indexing(CollectionBase, Representing):
         return self._ask(operations.ADVISE, locals()).drawn_by(_figure("advice"))
 
     def reindex(
-        self, representation: str | None = None, *, dimensions: int | None = None, tree: str | None = None
+        self,
+        representation: str | None = None,
+        *,
+        dimensions: int | None = None,
+        tree: str | None = None,
+        shards: int | None = None,
     ) -> CollectionInfo:
-        """Switch the index. Searches go on, with the same answers, while `info().index.merging` is true."""
+        """Switch the index. Searches go on, with the same answers, while `info().index.merging` is true.
+
+        Args:
+            shards: Move it to a Dask cluster in this many parts, or with 0, back. Searches wait for that.
+        """
         return self._ask(operations.REINDEX, locals())
 
     def passing_through(

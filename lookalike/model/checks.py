@@ -9,7 +9,7 @@ class CheckIndex(InCollection):
 
 
 class IndexCheck(Document):
-    """As of one version. Which series there are is always compared in full."""
+    """As of one version. Which series there are is always compared in full; of shards, only how many."""
 
     version: int = 0
     series: int = 0

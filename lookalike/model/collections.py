@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from lookalike.model.base import CollectionName, Document, InCollection, Request
 from lookalike.model.documents import ChannelNames
 from lookalike.model.errors import LimitExceededError
-from lookalike.model.limits import MAX_CHANNELS, MAX_DIMENSIONS, MAX_RECORDING_SAMPLES, MAX_SERIES_SIZE
+from lookalike.model.limits import MAX_CHANNELS, MAX_DIMENSIONS, MAX_RECORDING_SAMPLES, MAX_SERIES_SIZE, MAX_SHARDS
 
 ReductionName = Literal["svd", "dft", "paa", "sax", "dct", "haar", "pla", "chebyshev", "apca", "dft-best"]
 RepresentationName = Literal["auto", ReductionName, "boxes"]
@@ -16,6 +16,7 @@ TreeName = Literal["packed", "rstar"]
 Dimensions = Annotated[int, Field(ge=1, le=MAX_DIMENSIONS)]
 KeptSamples = Annotated[int, Field(ge=1, le=MAX_RECORDING_SAMPLES)]
 KeptSeconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+ShardCount = Annotated[int, Field(ge=0, le=MAX_SHARDS)]
 
 DEFAULT_DIMENSIONS = 32
 
@@ -53,6 +54,8 @@ class CollectionSettings(Document):
     """Keep only this many of each recording's latest samples."""
     keep_seconds: KeptSeconds | None = None
     """Keep only the samples that are less than this much older than their recording's latest."""
+    shards: ShardCount = 0
+    """Keep the index in this many parts on the workers of a Dask cluster, and none of it in the server."""
 
     @property
     def has_retention(self) -> bool:
@@ -82,6 +85,8 @@ class CreateCollection(CollectionSettings, Request):
             if not self.suits_boxes:
                 raise ValueError("boxes are for paths: 2 or 3 channels, neither normalised nor detrended")
         if self.length is None:
+            if self.shards:
+                raise ValueError("shards are for a collection with a length")
             unchosen = (self.representation, self.tree) == ("auto", "packed")
             if self.detrend or self.dimensions or not (unchosen or self.representation == "boxes"):
                 raise ValueError(
@@ -109,6 +114,8 @@ class Reindex(InCollection):
     representation: RepresentationName | None = None
     dimensions: Dimensions | None = None
     tree: TreeName | None = None
+    shards: ShardCount | None = None
+    """0 brings the index back into the server. Searches wait while it is built in its new place."""
 
 
 class SetRetention(InCollection):

@@ -31,6 +31,7 @@ MAX_JSON_DEPTH = configured("MAX_JSON_DEPTH", 32, 100)
 
 # In a collection with a length; the size is length × channels.
 MAX_SERIES_SIZE = 1 << 18
+MAX_SHARDS = 1024
 MAX_DIMENSIONS = 256
 # Squared distances must fit float64.
 MAX_MAGNITUDE = 1e100

@@ -70,7 +70,7 @@ class CollectionRequest(_message.Message):
     def __init__(self, collection: _Optional[str] = ...) -> None: ...
 
 class CreateCollectionRequest(_message.Message):
-    __slots__ = ("name", "length", "channels", "normalize", "detrend", "representation", "dimensions", "tree", "exist_ok", "max_gap", "keep_samples", "keep_seconds")
+    __slots__ = ("name", "length", "channels", "normalize", "detrend", "representation", "dimensions", "tree", "exist_ok", "max_gap", "keep_samples", "keep_seconds", "shards")
     NAME_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
@@ -83,6 +83,7 @@ class CreateCollectionRequest(_message.Message):
     MAX_GAP_FIELD_NUMBER: _ClassVar[int]
     KEEP_SAMPLES_FIELD_NUMBER: _ClassVar[int]
     KEEP_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    SHARDS_FIELD_NUMBER: _ClassVar[int]
     name: str
     length: int
     channels: _containers.RepeatedScalarFieldContainer[str]
@@ -95,10 +96,11 @@ class CreateCollectionRequest(_message.Message):
     max_gap: float
     keep_samples: int
     keep_seconds: float
-    def __init__(self, name: _Optional[str] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., detrend: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., exist_ok: _Optional[bool] = ..., max_gap: _Optional[float] = ..., keep_samples: _Optional[int] = ..., keep_seconds: _Optional[float] = ...) -> None: ...
+    shards: int
+    def __init__(self, name: _Optional[str] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., detrend: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., exist_ok: _Optional[bool] = ..., max_gap: _Optional[float] = ..., keep_samples: _Optional[int] = ..., keep_seconds: _Optional[float] = ..., shards: _Optional[int] = ...) -> None: ...
 
 class CollectionInfo(_message.Message):
-    __slots__ = ("name", "length", "channels", "normalize", "detrend", "representation", "dimensions", "tree", "count", "version", "index", "max_gap", "keep_samples", "keep_seconds")
+    __slots__ = ("name", "length", "channels", "normalize", "detrend", "representation", "dimensions", "tree", "count", "version", "index", "max_gap", "keep_samples", "keep_seconds", "shards")
     NAME_FIELD_NUMBER: _ClassVar[int]
     LENGTH_FIELD_NUMBER: _ClassVar[int]
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
@@ -113,6 +115,7 @@ class CollectionInfo(_message.Message):
     MAX_GAP_FIELD_NUMBER: _ClassVar[int]
     KEEP_SAMPLES_FIELD_NUMBER: _ClassVar[int]
     KEEP_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    SHARDS_FIELD_NUMBER: _ClassVar[int]
     name: str
     length: int
     channels: _containers.RepeatedScalarFieldContainer[str]
@@ -127,7 +130,8 @@ class CollectionInfo(_message.Message):
     max_gap: float
     keep_samples: int
     keep_seconds: float
-    def __init__(self, name: _Optional[str] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., detrend: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., count: _Optional[int] = ..., version: _Optional[int] = ..., index: _Optional[_Union[IndexInfo, _Mapping]] = ..., max_gap: _Optional[float] = ..., keep_samples: _Optional[int] = ..., keep_seconds: _Optional[float] = ...) -> None: ...
+    shards: int
+    def __init__(self, name: _Optional[str] = ..., length: _Optional[int] = ..., channels: _Optional[_Iterable[str]] = ..., normalize: _Optional[bool] = ..., detrend: _Optional[bool] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., count: _Optional[int] = ..., version: _Optional[int] = ..., index: _Optional[_Union[IndexInfo, _Mapping]] = ..., max_gap: _Optional[float] = ..., keep_samples: _Optional[int] = ..., keep_seconds: _Optional[float] = ..., shards: _Optional[int] = ...) -> None: ...
 
 class IndexInfo(_message.Message):
     __slots__ = ("version", "segments", "bytes", "representation", "merging", "tree")
@@ -924,16 +928,18 @@ class Passing(_message.Message):
     def __init__(self, paths: _Optional[_Iterable[_Union[Passage, _Mapping]]] = ..., truncated: _Optional[bool] = ..., version: _Optional[int] = ..., stats: _Optional[_Union[PassingStats, _Mapping]] = ...) -> None: ...
 
 class ReindexRequest(_message.Message):
-    __slots__ = ("collection", "representation", "dimensions", "tree")
+    __slots__ = ("collection", "representation", "dimensions", "tree", "shards")
     COLLECTION_FIELD_NUMBER: _ClassVar[int]
     REPRESENTATION_FIELD_NUMBER: _ClassVar[int]
     DIMENSIONS_FIELD_NUMBER: _ClassVar[int]
     TREE_FIELD_NUMBER: _ClassVar[int]
+    SHARDS_FIELD_NUMBER: _ClassVar[int]
     collection: str
     representation: str
     dimensions: int
     tree: str
-    def __init__(self, collection: _Optional[str] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ...) -> None: ...
+    shards: int
+    def __init__(self, collection: _Optional[str] = ..., representation: _Optional[str] = ..., dimensions: _Optional[int] = ..., tree: _Optional[str] = ..., shards: _Optional[int] = ...) -> None: ...
 
 class CheckIndexRequest(_message.Message):
     __slots__ = ("collection", "full")
