@@ -138,6 +138,16 @@ def best_hits(hits: list[tuple[float, Record, int]], quota: Quota) -> list[tuple
     return best[: quota.k]
 
 
+def side_by_side(each: Sequence[Answers[Record]]) -> Answers[Record]:
+    """The work, with no hits, of searches for the same queries that ran at once. The times are the slowest's."""
+    slowest = max(each, key=lambda answers: answers.index_seconds + answers.fetch_seconds + answers.verify_seconds)
+    counts = np.sum([(answers.leaves_read, answers.codes_read, answers.raw_reads) for answers in each], axis=0).tolist()
+    card_reads = sum(answers.card_reads for answers in each)
+    return slowest._replace(
+        hits=[], leaves_read=counts[0], codes_read=counts[1], raw_reads=counts[2], card_reads=card_reads
+    )
+
+
 def search_aligned(
     space: Space, scopes: Sequence[Scope], question: Question, fetch: Fetch[Record]
 ) -> tuple[Answers[Record], list[int]]:

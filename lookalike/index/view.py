@@ -38,6 +38,11 @@ class View:
     sealed: tuple[Part, ...] = ()  # largest first: it gives the radius that prunes the others
     tail: Part | None = None  # takes in small writes; merges leave it alone
 
+    @classmethod
+    def of_all(cls, views: Sequence[Self]) -> Self:
+        """Views of one version, with no series in common, to be searched as one."""
+        return cls(views[0].version, views[0].token, _largest_first([part for view in views for part in view.parts]))
+
     @property
     def parts(self) -> tuple[Part, ...]:
         return (*self.sealed, self.tail) if self.tail else self.sealed

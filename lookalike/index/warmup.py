@@ -21,11 +21,17 @@ _ONE = Quota(1, 1, 1)
 
 
 def compile_kernels() -> None:
+    compile_search()
     values = np.random.default_rng(0).normal(size=(8, 2048))
     for band in (None, 1):
-        _search_series(values[:, :8], band)
         _match_windows(values.ravel(), band)
     warping_path(values[:1], values[:1], 1)
+
+
+def compile_search() -> None:
+    """For a process that never matches."""
+    for band in (None, 1):
+        _search_series(np.random.default_rng(0).normal(size=(8, 8)), band)
 
 
 def compile_sifter(part: Part) -> None:

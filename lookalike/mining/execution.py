@@ -7,9 +7,10 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from typing import Any, Protocol, TypeVar
 
 from lookalike.kernels.threads import THREADS
@@ -18,6 +19,8 @@ Result = TypeVar("Result")
 
 # A third of a query's share of a core. At the lowest priority, any busy program would starve a job.
 _NICENESS = 5
+_STOP_SECONDS = 0.1
+_TASKS_A_WORKER = 4
 
 
 class Executor(Protocol):
@@ -26,10 +29,17 @@ class Executor(Protocol):
     @property
     def workers(self) -> int: ...
 
+    @property
+    def task_scale(self) -> int:
+        """How many times as large as a thread's a task should be, for sending it to cost little beside its work."""
+
     def share(self, value: Any) -> Any:
         """Send a large argument to the workers once. Tasks that are given the result receive the value."""
 
     def submit(self, task: Callable[..., Result], /, *arguments: Any) -> Future[Result]: ...
+
+    def submit_here(self, task: Callable[..., Result], /, *arguments: Any) -> Future[Result]:
+        """For a task that gains nothing by leaving this process."""
 
 
 def yield_to_queries() -> None:
@@ -40,12 +50,17 @@ def yield_to_queries() -> None:
 
 
 class LocalThreads(ThreadPoolExecutor):
+    task_scale = 1
+
     def __init__(self, workers: int = THREADS) -> None:
         super().__init__(workers, "task", yield_to_queries)
         self.workers = workers
 
     def share(self, value: Any) -> Any:
         return value
+
+    def submit_here(self, task: Callable[..., Result], /, *arguments: Any) -> Future[Result]:
+        return self.submit(task, *arguments)
 
 
 class StoppedError(Exception):
@@ -87,6 +102,10 @@ class Run:
             raise StoppedError
         self.watch.progress = max(self.watch.progress, self._overall(fraction))
 
+    def scale_for(self, tasks: int) -> int:
+        """How many of so many tasks to make into one: as many as suit the executor, if each worker still gets a few."""
+        return max(1, min(self.executor.task_scale, tasks // (_TASKS_A_WORKER * self.executor.workers)))
+
     def map(
         self, task: Callable[..., Result], arguments: Iterable[tuple[Any, ...]], count: int = 0
     ) -> Iterator[Result]:
@@ -96,13 +115,17 @@ class Run:
         """
         started: deque[Future[Result]] = deque()
         remaining = iter(arguments)
-        done = 0
+        first = list(islice(remaining, 2))
+        submit = self.executor.submit if len(first) > 1 else self.executor.submit_here
+        remaining, done = chain(first, remaining), 0
         try:
             while True:
                 while len(started) < 2 * self.executor.workers and (each := next(remaining, None)) is not None:
-                    started.append(self.executor.submit(task, *each))
+                    started.append(submit(task, *each))
                 if not started:
                     return
+                while not started[0].done() and not wait([started[0]], _STOP_SECONDS).done:
+                    self.report(0.0)
                 result = started.popleft().result()
                 done += 1
                 self.report(done / count if count else 0.0)

@@ -46,8 +46,13 @@ class IndexRoom:
             self._arriving.pop(threading.get_ident(), None)
 
     def take(self, request: Request) -> None:
-        if not (size := _index_bytes(vars(request))):
+        if not (size := _index_bytes(fields := vars(request))) or self._replicas.is_sharded(
+            fields.get("collection", "")
+        ):
             return
+        self.take_bytes(size)
+
+    def take_bytes(self, size: float) -> None:
         own = threading.get_ident()
         self._arriving[own] = self._arriving.get(own, 0) + size
         self._at_most += size
@@ -62,6 +67,11 @@ class IndexRoom:
             )
 
 
+def series_bytes(values: int, series: int) -> int:
+    """In the index of a collection with a length."""
+    return values + _BYTES_A_SERIES * series
+
+
 def _index_bytes(fields: dict[str, Any]) -> float:
     """Of a request that stores series, or of any of its members."""
     members = [*(fields.get("series") or ()), *(fields.get("appends") or ()), fields.get("continuation")]
@@ -69,5 +79,5 @@ def _index_bytes(fields: dict[str, Any]) -> float:
     if (values := fields.get("values")) is not None:
         size += _BYTES_A_VALUE * values.size
     if batch := fields.get("batch"):
-        size += batch.values.size + _BYTES_A_SERIES * len(batch.values)
+        size += series_bytes(batch.values.size, len(batch.values))
     return float(size)

@@ -7,6 +7,8 @@ from contextlib import ExitStack
 from typing import Generic, Protocol, TypeVar
 
 from lookalike.model.collections import CollectionSettings, IndexInfo
+from lookalike.model.documents import quoted
+from lookalike.model.errors import InvalidInputError
 from lookalike.server.attributes import Attributes
 from lookalike.storage.catalog import CollectionRow, find_collection
 from lookalike.storage.changes import Changes, changes_since
@@ -26,11 +28,13 @@ Result = TypeVar("Result")
 
 
 class ReplacedError(Exception):
-    """The collection's name now stands for another collection."""
+    """The collection's name now stands for another collection, or its shards have been cut anew."""
 
 
 class Replica(ABC, Generic[State]):
     """The state is immutable, and is replaced whole."""
+
+    _is_shard = False
 
     def __init__(self, database: Database, collection: CollectionRow) -> None:
         self.id, self.uuid, self.settings = collection.id, collection.uuid, collection.settings
@@ -40,7 +44,11 @@ class Replica(ABC, Generic[State]):
         self._advancing = threading.Lock()
 
     def is_of(self, collection: CollectionRow) -> bool:
-        return (collection.uuid, collection.id) == (self.uuid, self.id)
+        return (collection.uuid, collection.id, collection.settings.shards) == (
+            self.uuid,
+            self.id,
+            self.settings.shards,
+        )
 
     def is_at(self, collection: CollectionRow) -> bool:
         return self.state is not None and self.state.token == collection.token
@@ -67,6 +75,11 @@ class Replica(ABC, Generic[State]):
         collection = find_collection(connection, self.settings.name)
         if not self.is_of(collection):
             raise ReplacedError
+        if self.settings.shards and not self._is_shard:
+            raise InvalidInputError(
+                f"collection {quoted(self.settings.name)} is sharded, and this needs its whole index in one server. "
+                "It can answer search, search_many, and classify by search"
+            )
         self._adopt(collection.settings)
         state = self.state or self._saved_state()
         if state and state.token == collection.token:

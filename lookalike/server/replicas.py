@@ -11,6 +11,8 @@ from typing import Any, Self, TypeVar
 
 from lookalike.model.collections import CollectionSettings, IndexInfo
 from lookalike.model.errors import InvalidInputError, NotFoundError, UnavailableError
+from lookalike.server.cluster.link import Link
+from lookalike.server.cluster.shards import Shards
 from lookalike.server.path_replica import PathReplica
 from lookalike.server.process import release_free_memory
 from lookalike.server.replica import ReplacedError, Replica
@@ -31,18 +33,26 @@ logger = logging.getLogger(__name__)
 
 
 class Indexes:
-    """Of one collection. In one with a length, the index for matches stays empty until a match needs it."""
+    """Of one collection. In one with a length, the index for matches stays empty until a match needs it.
 
-    def __init__(self, database: Database, collection: CollectionRow, folder: Path) -> None:
+    In a sharded one both stay empty, and refuse whatever would fill them.
+    """
+
+    def __init__(self, database: Database, collection: CollectionRow, folder: Path, shards: Shards) -> None:
+        self.sharded, self._shards = bool(collection.settings.shards), shards
         self.recordings = PathReplica(database, collection)
         self.series = SeriesReplica(database, collection, folder) if collection.settings.length else None
 
     def in_use(self) -> list[Replica[Any]]:
+        if self.sharded:
+            return []
         if self.series is None:
             return [self.recordings]
         return [self.series, self.recordings] if self.recordings.state else [self.series]
 
     def describe(self, settings: CollectionSettings) -> IndexInfo | None:
+        if self.sharded:
+            return self._shards.describe(self.recordings.uuid, settings)
         main, extra = (self.series or self.recordings).describe(), self.series and self.recordings.describe()
         if main and extra:
             main.bytes += extra.bytes
@@ -52,8 +62,9 @@ class Indexes:
 
 
 class Replicas:
-    def __init__(self, database: Database, folder: Path) -> None:
+    def __init__(self, database: Database, folder: Path, link: Link | None = None) -> None:
         self._database, self._folder = database, folder
+        self.shards = Shards(database, link)
         self._by_name: dict[str, Indexes] = {}
         self._lock = threading.Lock()
         self._wake, self._stopping = threading.Event(), threading.Event()
@@ -74,7 +85,7 @@ class Replicas:
         with self._lock:
             indexes = self._by_name.get(collection.settings.name)
             if indexes is None or not indexes.recordings.is_of(collection):
-                indexes = Indexes(self._database, collection, self._folder / collection.uuid.hex)
+                indexes = Indexes(self._database, collection, self._folder / collection.uuid.hex, self.shards)
                 self._by_name[collection.settings.name] = indexes
             return indexes
 
@@ -91,12 +102,16 @@ class Replicas:
 
     def changed(self, name: str) -> None:
         """Take in a write that has committed, so that the next query need not. This never fails the write."""
-        if (indexes := self._by_name.get(name)) and indexes.series:
+        if (indexes := self._by_name.get(name)) and indexes.series and not indexes.sharded:
             with suppress(ReplacedError, NotFoundError, UnavailableError):
                 indexes.series.catch_up()
             if (index := indexes.series.describe()) and not index.merging:
                 return
         self._wake.set()
+
+    def is_sharded(self, name: str) -> bool:
+        """As far as this server has heard."""
+        return bool((indexes := self._by_name.get(name)) and indexes.sharded)
 
     def index_bytes(self) -> int:
         replicas = [replica for each in self._by_name.copy().values() for replica in each.in_use()]
@@ -139,6 +154,7 @@ class Replicas:
     def _follow_database(self) -> None:
         earlier = self._by_name.copy()
         collections = self._database.read(list_collections)
+        self.shards.follow(collections)
         names = {collection.uuid.hex for collection in collections}
         with self._lock:
             for name, indexes in earlier.items():

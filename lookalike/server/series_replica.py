@@ -42,7 +42,9 @@ def space_of(settings: CollectionSettings) -> Space:
 
 
 class SeriesReplica(Replica[View]):
-    def __init__(self, database: Database, collection: CollectionRow, folder: Path) -> None:
+    """Without a folder, it is not saved."""
+
+    def __init__(self, database: Database, collection: CollectionRow, folder: Path | None) -> None:
         super().__init__(database, collection)
         self.space = space_of(self.settings)
         # What this server's own loads have encoded, by batch, so that catching up need not read it back.
@@ -88,7 +90,7 @@ class SeriesReplica(Replica[View]):
 
     def save(self) -> None:
         view = self.state
-        if view and view is not self._saved:
+        if self._folder and view and view is not self._saved:
             self._saved = view
             try:
                 save_view(self._folder, view)
@@ -114,21 +116,27 @@ class SeriesReplica(Replica[View]):
         self.space = space_of(settings)
 
     def _saved_state(self) -> View | None:
-        self._saved = load_view(self._folder)
+        self._saved = load_view(self._folder) if self._folder else None
         return self._saved
 
     def _advanced(self, connection: Connection, collection: CollectionRow, state: View, changes: Changes) -> View:
         staged = self.staged.copy()
         born = [part for batch in changes.batches for part in staged.get(batch, ())]
         if unseen := [batch for batch in changes.batches if batch not in staged]:
-            born += self._read(connection, collection, keys_in_ranges(connection, ranges_of_batches(unseen)))
+            born += self._read(connection, collection, self._keys_born(connection, unseen))
         return state.advanced(collection.version, collection.token, born, changes.died, self._sizes)
 
     def _built(self, connection: Connection, collection: CollectionRow) -> View:
-        if collection.size:
-            logger.info("Indexing the %d series of %s from the database", collection.size, self.settings.name)
-        born = self._read(connection, collection, keys_in_collection(connection, self.id))
+        if len(keys := self._all_keys(connection)):
+            logger.info("Indexing the %d series of %s from the database", len(keys), self.settings.name)
+        born = self._read(connection, collection, keys)
         return View(0, 0).advanced(collection.version, collection.token, born, NO_KEYS, self._sizes)
+
+    def _all_keys(self, connection: Connection) -> Keys:
+        return keys_in_collection(connection, self.id)
+
+    def _keys_born(self, connection: Connection, batches: list[int]) -> Keys:
+        return keys_in_ranges(connection, ranges_of_batches(batches))
 
     def _read(self, connection: Connection, collection: CollectionRow, keys: Keys) -> list[Part]:
         step = max(1, min(_VALUES_A_READ // self.space.size, 4096))

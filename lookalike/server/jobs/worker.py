@@ -9,8 +9,9 @@ from typing import Any, Self
 
 import orjson
 
-from lookalike.mining.execution import LocalThreads, Run, StoppedError
+from lookalike.mining.execution import Executor, LocalThreads, Run, StoppedError
 from lookalike.model.errors import LookalikeError, UnavailableError
+from lookalike.server.cluster.link import Link
 from lookalike.server.jobs.analysis import Analysis
 from lookalike.server.jobs.kinds import ANALYSES
 from lookalike.server.jobs.queue import enqueue, taking_jobs
@@ -38,11 +39,16 @@ class _Running:
 
 
 class Worker:
-    """Jobs share one set of threads, so each of those under way gets its turn."""
+    """Jobs share one set of threads, or one cluster, so each of those under way gets its turn."""
 
-    def __init__(self, database: Database, concurrency: int) -> None:
+    def __init__(self, database: Database, concurrency: int, link: Link | None = None) -> None:
         self._database, self._concurrency = database, concurrency
         self.executor = LocalThreads()
+        self._for_queued: Executor = self.executor
+        if link:
+            from lookalike.server.cluster.executor import DaskExecutor
+
+            self._for_queued = DaskExecutor(link, self.executor)
         self._running: dict[Ticket, _Running] = {}
         self._stopping, self._stopped = threading.Event(), threading.Event()
 
@@ -67,7 +73,7 @@ class Worker:
             with self._database.transaction() as connection:
                 claimed = tickets.claim(connection, ticket)
             if claimed:
-                self._running[ticket] = running = _Running(Run(self.executor))
+                self._running[ticket] = running = _Running(Run(self._for_queued))
                 try:
                     self._attempt(ticket, running, *claimed)
                 finally:

@@ -27,6 +27,7 @@ from lookalike.server.replica import ReplacedError
 from lookalike.server.series_replica import SeriesReplica
 from lookalike.storage.copying import Copier
 from lookalike.storage.headers import Axes, Header
+from lookalike.storage.large_load import LargeLoad
 from lookalike.storage.load import Load
 
 _LARGE_LOAD = 100_000
@@ -41,8 +42,10 @@ def load(context: Context, parts: Iterator[LoadPart]) -> Stored:
     first = next(parts)
     with ExitStack() as afterwards:
         with context.database.transaction() as connection, Copier(connection) as copier:
-            rows = Load(connection, copier, first.collection)
-            replica = context.replicas.of(rows.collection).series
+            kind = LargeLoad if context.replicas.is_sharded(first.collection) else Load
+            rows = kind(connection, copier, first.collection)
+            indexes = context.replicas.of(rows.collection)
+            replica = None if indexes.sharded else indexes.series
             intake = _Intake(rows, replica)
             if replica:
                 with suppress(ReplacedError):  # Publishing will find that out too.
