@@ -82,11 +82,12 @@ def pairs_a_task(work: int) -> int:
 def _block_size(measure: Measure, left: Pool, right: Pool, pairs: int, run: Run) -> int:
     """The pairs in a task: more, where the card will do all of them sooner than the workers would."""
     size, card = pairs_a_task(measure.work(left, right)), measure.card
+    usual = size * run.scale_for(pairs // size)
     if card is None or pairs <= size:
-        return size
+        return usual
     larger = min(size * _CARD_SCALE, pairs)
     cost = pairs_cost(left, right, larger, measure.band, larger // run.executor.workers)
-    return larger if card.always or (card.wins(cost) and rounds_alike(left, right)) else size
+    return larger if card.always or (card.wins(cost) and rounds_alike(left, right)) else usual
 
 
 def listed(measure: Measure, pool: Pool, firsts: Slots, seconds: Slots, run: Run) -> Floats:
@@ -104,7 +105,8 @@ def square(measure: Measure, pool: Pool, run: Run) -> NDArray[Any]:
     shared, step = run.executor.share(pool.take(order)), _block_size(measure, pool, pool, pairs, run)
     starts = range(0, pairs, step)
     tasks = ((measure, shared, at, min(at + step, pairs)) for at in starts)
-    for firsts, seconds, distances in map_on_any_device(run, _triangle_block, tasks, len(starts)):
+    for at, distances in zip(starts, map_on_any_device(run, _triangle_block, tasks, len(starts)), strict=True):
+        firsts, seconds = _triangle_pairs(pool.size, at, at + len(distances))
         rows, columns = order[firsts], order[seconds]
         matrix[rows, columns] = matrix[columns, rows] = distances
     return matrix
@@ -125,12 +127,16 @@ def nearest_of_few(measure: Measure, queries: Pool, references: Pool, run: Run) 
     return nearest, distances
 
 
-def _triangle_block(measure: Measure, pool: Pool, start: int, stop: int) -> tuple[Slots, Slots, Floats]:
+def _triangle_pairs(size: int, start: int, stop: int) -> tuple[Slots, Slots]:
     """A range of the pairs below the diagonal, counted row by row."""
-    pairs, row_starts = np.arange(start, stop), starts_of(np.arange(pool.size))
-    firsts = np.searchsorted(row_starts, pairs, side="right") - 1
-    seconds = pairs - row_starts[firsts]
-    return firsts, seconds, pair_block(measure, pool, pool, firsts, seconds)
+    row_starts = starts_of(np.arange(size + 1))
+    firsts = np.arange(size).repeat(np.diff(row_starts.clip(start, stop)))
+    return firsts, np.arange(start, stop) - row_starts[firsts]
+
+
+def _triangle_block(measure: Measure, pool: Pool, start: int, stop: int) -> NDArray[Any]:
+    """It sends back only what the matrix keeps."""
+    return pair_block(measure, pool, pool, *_triangle_pairs(pool.size, start, stop)).astype(pool.values.dtype)
 
 
 def _cross_block(measure: Measure, queries: Pool, references: Pool) -> Floats:

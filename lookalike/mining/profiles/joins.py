@@ -87,7 +87,8 @@ class Join:
         workers = run.executor.workers
         if (card := current_card()) and suits(self._a, self._normalize):
             self._for_card = card.wins(tile_cost(self._a, self.cells, self._a.total + self._b.total, workers))
-        bands = [band for band in self._bands(1 if self._for_card else workers) if band]
+        scale = _CARD_SCALE if self._for_card else run.scale_for(self._a.channels * self.cells // TASK_CELLS)
+        bands = [band for band in self._bands(1 if self._for_card else workers, scale) if band]
         tiles = (tile for band in bands for tile in self.tiles_of(band))
         self.add(run, takewhile(lambda tile: not (anytime and run.out_of_time) or tile.band == bands[0], tiles))
         return self
@@ -134,9 +135,9 @@ class Join:
         cells = min(self._cells_in(band), len(band) * self._height)
         return self._a.channels * (cells + len(band) * (self._a.window // 2 + WINDOW_CELLS))
 
-    def _bands(self, workers: int) -> list[range]:
+    def _bands(self, workers: int, scale: int) -> list[range]:
         diagonals = self._diagonals
-        work, most = self._tile_work(diagonals), TASK_CELLS * (_CARD_SCALE if self._for_card else 1)
+        work, most = self._tile_work(diagonals), TASK_CELLS * scale
         if work <= most:
             return list(self._cut(diagonals, max(work // workers, _LEAST_TASK_CELLS)))
         # It gives every window of `a` a neighbour if any band can, and in a self-join likely a near one.
