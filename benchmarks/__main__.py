@@ -19,6 +19,7 @@ _SUITES = {
     "profiles": "profiles",
     "cluster": "clustering",
     "cluster-quality": "cluster_quality",
+    "dask": "cluster",
     "sketches": "sketches",
     "streams": "streams",
     "representations": "representations",

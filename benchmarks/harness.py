@@ -60,7 +60,7 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(folder: Path) -> Iterator[Server]:
+def serving(folder: Path, **variables: str) -> Iterator[Server]:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("LOOKALIKE_")}
     environment["LOOKALIKE_POSTGRES_BIN"] = str(find_programs().folder)
     command = [
@@ -74,7 +74,7 @@ def serving(folder: Path) -> Iterator[Server]:
         "--grpc-port=0",
     ]
     started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment | variables) as process:
         try:
             process.stdout.readline()
             seconds = time.perf_counter() - started

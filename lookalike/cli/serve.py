@@ -30,6 +30,9 @@ Device = Annotated[
     Literal["auto", "cpu", "cuda"],
     typer.Option(help="auto uses an NVIDIA GPU, if there is one, where it is quicker; cuda for all that it can do."),
 ]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, for jobs and shards: tcp://HOST:8786.")
+]
 LogLevel = Annotated[Literal["debug", "info", "warning", "error"], typer.Option(help="debug logs every request.")]
 LogJson = Annotated[
     bool | None, typer.Option("--log-json/--log-text", help="By default JSON, unless the log goes to a terminal.")
@@ -53,6 +56,7 @@ def serve(
     tls_cert: Annotated[Path | None, typer.Option(help="A PEM certificate, with its chain, for both ports.")] = None,
     tls_key: Annotated[Path | None, typer.Option(help="Its private key.")] = None,
     device: Device = "auto",
+    scheduler: Scheduler = None,
     log_level: LogLevel = "info",
     log_json: LogJson = None,
 ) -> None:
@@ -70,6 +74,7 @@ def serve(
         "tls_cert": tls_cert,
         "tls_key": tls_key,
         "device": device,
+        "scheduler": scheduler,
     }
     with started(directory, **settings) as server:
         say(f"Lookalike is ready: {server.addresses.rest} (docs at /docs) and {server.addresses.grpc}")
@@ -84,6 +89,7 @@ def worker(
     data_dir: DataDir = None,
     jobs: Annotated[int, typer.Option(min=1, max=16, help="How many jobs run at once.")] = DEFAULT_JOBS,
     device: Device = "auto",
+    scheduler: Scheduler = None,
     log_level: LogLevel = "info",
     log_json: LogJson = None,
 ) -> None:
@@ -92,7 +98,7 @@ def worker(
     _prepare_process(directory := data_directory(data_dir))
     from lookalike.server.running import Settings, working
 
-    with working(Settings(directory, database_url, jobs=jobs, device=device)):
+    with working(Settings(directory, database_url, jobs=jobs, device=device, scheduler=scheduler)):
         say("The worker is ready.")
         wait_for_interrupt()
 

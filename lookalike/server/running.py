@@ -26,6 +26,7 @@ from lookalike.model.local_server import (
     stored_key,
 )
 from lookalike.model.operations import OPERATIONS
+from lookalike.server.cluster.link import Link
 from lookalike.server.compiling import compiled
 from lookalike.server.context import Context
 from lookalike.server.directory import explaining, occupying
@@ -60,6 +61,7 @@ class Settings:
     tls_key: Path | None = None
     index_limit: int | None = None  # in bytes
     device: str | None = None  # for the whole process; by default LOOKALIKE_DEVICE, or auto
+    scheduler: str | None = None  # of a Dask cluster
 
 
 class Server(NamedTuple):
@@ -77,6 +79,7 @@ def running(settings: Settings) -> Iterator[Server]:
         claimed = stack.enter_context(occupying(settings.data_dir))
         with explaining(settings.data_dir):
             key = _checked_key(settings.api_key or stored_key(settings.data_dir) or _make_key(settings.data_dir))
+        link = stack.enter_context(Link(settings.scheduler)) if settings.scheduler else None
         # Filled after the ports open, and emptied after they close.
         backend = stack.enter_context(ExitStack())
 
@@ -103,12 +106,13 @@ def running(settings: Settings) -> Iterator[Server]:
         for operation in OPERATIONS:
             operation.request.model_rebuild()
             operation.result.model_rebuild()
-        replicas = backend.enter_context(Replicas(database, settings.data_dir / "index"))
+        replicas = backend.enter_context(Replicas(database, settings.data_dir / "index", link))
         notices = backend.enter_context(Notices(database))
         stack.callback(notices.close)
-        worker = backend.enter_context(Worker(database, settings.jobs)) if settings.jobs else None
+        worker = backend.enter_context(Worker(database, settings.jobs, link)) if settings.jobs else None
         followers = backend.enter_context(Followers(database))
         stack.callback(followers.stop)
+        stack.callback(replicas.shards.stop)
         webhooks = backend.enter_context(Webhooks(database, notices, allowed_webhooks))
         keyring = backend.enter_context(Keyring(database, notices))
         room = IndexRoom(replicas, settings.index_limit or index_limit())
@@ -128,7 +132,8 @@ def working(settings: Settings) -> Iterator[None]:
                 raise UnavailableError(f"no private PostgreSQL is running in {settings.data_dir}; give --database-url")
             _, url = stack.enter_context(reaching(settings.data_dir / "postgres"))
         stack.enter_context(_one_blas_thread())
-        stack.enter_context(Worker(stack.enter_context(Database(url)), settings.jobs))
+        link = stack.enter_context(Link(settings.scheduler)) if settings.scheduler else None
+        stack.enter_context(Worker(stack.enter_context(Database(url)), settings.jobs, link))
         yield
 
 

@@ -7,8 +7,10 @@ from lookalike.index.segment import encode, take_codes, unpack_mask
 from lookalike.index.space import Space
 from lookalike.index.view import View
 from lookalike.model.checks import CheckIndex, IndexCheck
+from lookalike.model.search import Search
 from lookalike.server.context import Context
 from lookalike.server.replicas import Indexes
+from lookalike.server.services.searching import search
 from lookalike.storage.catalog import CollectionRow, find_collection
 from lookalike.storage.database import Connection
 from lookalike.storage.fetch import fetch, values_of
@@ -23,6 +25,11 @@ def check_index(context: Context, request: CheckIndex) -> IndexCheck:
     def check(indexes: Indexes) -> IndexCheck:
         if not (series := indexes.series):
             return indexes.recordings.in_snapshot(check_shelf)
+        if indexes.sharded:
+            # A search answers only if the shards hold as many series as the database.
+            query = np.random.default_rng(0).normal(size=(series.space.length, series.space.channels))
+            result = search(context, Search(collection=request.collection, query=query, max_distance=0))
+            return IndexCheck(version=result.version, series=result.stats.series)
         found = series.in_snapshot(lambda connection, view: check_view(connection, view, series.space))
         if indexes.recordings.state:
             found.problems += indexes.recordings.in_snapshot(check_shelf).problems

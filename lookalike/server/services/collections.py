@@ -15,6 +15,8 @@ from lookalike.model.collections import (
 from lookalike.model.documents import dump_json, quoted
 from lookalike.model.errors import AlreadyExistsError
 from lookalike.server.context import Context
+from lookalike.server.memory import series_bytes
+from lookalike.server.series_replica import space_of
 from lookalike.storage import catalog
 from lookalike.storage.changes import log_change, next_batch
 from lookalike.storage.keys import NO_KEYS
@@ -24,9 +26,13 @@ from lookalike.storage.writes import rewrite_headers
 
 _RETENTION = ("keep_samples", "keep_seconds")
 
+_SWITCHABLE = (*Recipe._fields, "shards")
+
 
 def create_collection(context: Context, request: CreateCollection) -> CollectionInfo:
     settings = CollectionSettings(**request.model_dump(exclude={"exist_ok"}))
+    if settings.shards:
+        context.replicas.shards.require_cluster(settings.name)
     with context.database.transaction() as connection:
         created = catalog.create_collection(connection, settings)
         collection = catalog.find_collection(connection, settings.name)
@@ -45,14 +51,18 @@ def create_collection(context: Context, request: CreateCollection) -> Collection
 def _left_open(settings: CollectionSettings) -> list[str]:
     """The changeable settings that are at their defaults. They accept whatever a collection has been switched to."""
     plain = CreateCollection(name=settings.name, length=settings.length, channels=settings.channels)
-    return [name for name in (*Recipe._fields, *_RETENTION) if getattr(settings, name) == getattr(plain, name)]
+    return [name for name in (*_SWITCHABLE, *_RETENTION) if getattr(settings, name) == getattr(plain, name)]
 
 
 def reindex(context: Context, request: Reindex) -> CollectionInfo:
-    given = request.model_dump(include=set(Recipe._fields), exclude_none=True)
+    given = request.model_dump(include=set(_SWITCHABLE), exclude_none=True)
+    if request.shards:
+        context.replicas.shards.require_cluster(request.collection)
     with context.database.transaction() as connection:
         locked = catalog.find_collection(connection, request.collection, lock=True)
         if (settings := _changed(locked.settings, given)) != locked.settings:
+            if locked.settings.shards and not settings.shards:
+                context.index_room.take_bytes(series_bytes(locked.size * space_of(settings).size, locked.size))
             catalog.store_settings(connection, locked, settings)
             log_change(connection, locked, None, 0, NO_KEYS)
     context.replicas.changed(request.collection)
