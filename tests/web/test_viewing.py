@@ -187,3 +187,14 @@ def test_a_place_that_came_after_the_series_was_opened_can_be_shown(bench, clien
     collection.append("bed", np.arange(500.0))
     bench.visit(collection=name, id="bed", **{"from": 700, "to": 900})
     bench.expect_view(700, 200)
+
+
+def test_an_outage_is_marked_and_missing_values_are_explained(bench, client, name):
+    times = np.datetime64("2026-03-01T08:00") + np.r_[0:300, 4619:4919].astype("timedelta64[m]")
+    values = np.where(np.arange(600) // 20 == 6, np.nan, np.sin(np.arange(600) / 7))
+    client.create_collection(name).append("pump", values, timestamps=times)
+    bench.visit(collection=name)
+    bench.wait_for_series("pump")
+    bench.expect_drawn("3 days pass", "10:00", "2026-03-04 14:00", "16:00")
+    bench.drag(0.15, 0.25)
+    expect(bench.page.get_by_role("region", name="Matches")).to_contain_text("Values are missing from that stretch")

@@ -22,9 +22,10 @@ export function extent(arrays) {
 
 export function normalised(values) {
   const [low, high] = extent([values]);
-  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
-  const deviation = Math.sqrt(values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / values.length);
-  return values.map((value) => (low === high ? 0 : (value - mean) / deviation));
+  const known = values.filter(Number.isFinite);
+  const mean = known.reduce((sum, value) => sum + value, 0) / known.length;
+  const deviation = Math.sqrt(known.reduce((sum, value) => sum + (value - mean) ** 2, 0) / known.length);
+  return values.map((value) => (low === high ? value - low : (value - mean) / deviation));
 }
 
 export function detrended(values) {

@@ -62,19 +62,23 @@ export function createSearch({ collection, panel, signal: lifetime }) {
     if (!results.querySelector(".cards")) fill(results, loadingState("Searching…"));
     const began = performance.now();
     const extras = { packed: true, with_values: true, with_path: request.body.metric === "dtw" };
-    const [found] = await Promise.all([
-      post(inCollection(collection.name, request.route), { ...request.body, ...extras }, signal),
-      query.id &&
-        getStretch(
-          collection.name,
-          { id: query.id, offset: query.offset, length: query.length, channels: query.channel },
-          signal,
-        ).then((stretch) => {
-          source = stretch;
-          controls.showQuery(query, source);
-          controls.update(query, source);
-        }),
-    ]);
+    const finding = post(inCollection(collection.name, request.route), { ...request.body, ...extras }, signal);
+    // A gap explains a refusal better than the refusal does, so the stretch is looked at first.
+    finding.catch(() => {});
+    if (query.id) {
+      const stretch = { id: query.id, offset: query.offset, length: query.length, channels: query.channel };
+      source = await getStretch(collection.name, stretch, signal);
+      controls.showQuery(query, source);
+      controls.update(query, source);
+      if (source.shape.some((values) => values.includes(NaN))) {
+        results.removeAttribute("aria-busy");
+        return fill(
+          results,
+          emptyState("Values are missing from that stretch", "Mark one in which the line is unbroken."),
+        );
+      }
+    }
+    const found = await finding;
     show(found, request, query, performance.now() - began, queryMark);
   }
 

@@ -1,6 +1,6 @@
 // One frame of the viewer: lanes of values, with annotations above and the time axis below.
 
-import { clamp, figure } from "../format.js";
+import { clamp, duration, figure } from "../format.js";
 import { multiples, roundStep, ticksOf } from "./axis.js";
 import { Columns } from "./pen.js";
 import { annotationsIn, eachBucket, firstFrom, LINE_SAMPLES } from "./tiles.js";
@@ -27,13 +27,15 @@ export function paintView(pen, scene) {
   const laneHeight = ((bottom - top) * (curve ? 1 - CURVE_SHARE : 1)) / channels.length;
   const lanes = channels.map((name, n) => ({ name, top: top + n * laneHeight, height: laneHeight }));
 
-  let right = -Infinity;
-  for (const { offset, label } of ticksOf(scene.clock, from, to, width)) {
+  let right = -8;
+  let writtenDay;
+  for (const { offset, day, hour, ...tick } of ticksOf(scene.clock, from, to, width)) {
+    const label = (day === writtenDay && hour) || tick.label;
     const half = pen.measure(label) / 2;
     pen.box(Math.round(x(offset)), top, 1, floor - top + 4, "grid");
     if (x(offset) - half < right + 8 || x(offset) + half > pen.width) continue;
     pen.text(label, x(offset), floor + 13, "muted", "center");
-    right = x(offset) + half;
+    [right, writtenDay] = [x(offset) + half, day];
   }
 
   const merging = to - from >= LINE_SAMPLES * width;
@@ -58,6 +60,7 @@ export function paintView(pen, scene) {
   const tags = [];
   pen.within(GUTTER, 0, width, floor, () => {
     paintAnnotations(pen, annotationsIn(parts, from, to), labels, x, top);
+    paintPauses(pen, scene.clock?.pauses ?? [], x, top, floor);
     for (const mark of marks.filter(({ offset, length }) => offset < to && offset + length >= from)) {
       const lane = lanes.find(({ name }) => name === mark.channel) ?? { top, height: floor - top };
       paintMark(pen, mark, lane, x, tags);
@@ -127,6 +130,19 @@ function paintAnnotations(pen, annotations, labels, x, top) {
     if (room.includes(1)) continue;
     room.fill(1);
     pen.text(shortened(label), at, top - 11, isCommon ? "muted" : "notable", "center", isCommon ? 400 : 700);
+  }
+}
+
+/** Samples are evenly spaced, so nothing else shows that time passed between two. */
+function paintPauses(pen, pauses, x, top, floor) {
+  let right = -Infinity;
+  for (const { offset, start, stop } of pauses) {
+    const [at, text] = [Math.round(x(offset)), `${duration(stop - start)} pass`];
+    for (let y = top; y < floor; y += 7) pen.box(at, y, 1, 4, "notable");
+    if (at < right) continue;
+    right = at + pen.measure(text, 600) + 10;
+    pen.box(at + 1, top + 3, right - at - 2, 16, "panel", 0.85, 4);
+    pen.text(text, at + 5, top + 11.5, "notable", "left", 600);
   }
 }
 
