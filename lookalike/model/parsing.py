@@ -11,8 +11,8 @@ from lookalike.model.errors import LimitExceededError
 from lookalike.model.limits import MAX_LIST_MEMBERS, MAX_OBJECT_FIELDS
 
 # An object may become a model that holds an array.
-OBJECT_BYTES = 1000
-_BYTES_A_MARK = {"{": OBJECT_BYTES, "[": 80, ":": 200, ",": 40}
+OBJECT_BYTES, MEMBER_BYTES = 1000, 40
+_BYTES_A_MARK = {"{": OBJECT_BYTES, "[": 80, ":": 200, ",": MEMBER_BYTES}
 _TOO_SHORT_TO_MATTER = 1 << 14
 
 # Told of memory before it is taken. The server's may refuse; a client has none.

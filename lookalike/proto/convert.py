@@ -21,11 +21,13 @@ from lookalike.model.arrays import pack
 from lookalike.model.documents import dump_json
 from lookalike.model.errors import InvalidInputError
 from lookalike.model.integers import pack_integers
-from lookalike.model.parsing import OBJECT_BYTES, parse_json, reserve
+from lookalike.model.parsing import MEMBER_BYTES, OBJECT_BYTES, parse_json, reserve
 from lookalike.proto import lookalike_pb2
 
 SERVICE_DESCRIPTOR = lookalike_pb2.DESCRIPTOR.services_by_name["Lookalike"]
 ERROR_TRAILER = "lookalike-error"
+# Protobuf's own, the document's and the service's. What it holds is counted once it is known.
+_COPIES_OF_A_MESSAGE = 6
 
 Convert = Callable[[Any], Any]
 
@@ -40,6 +42,8 @@ class Codec(NamedTuple):
 
     def decode(self, data: bytes, strict: bool) -> dict[str, Any]:
         """`strict` refuses unknown fields, as a server must: ignoring an option would change the answer."""
+        if take := reserve.get():
+            take(_COPIES_OF_A_MESSAGE * len(data))
         try:
             message = GetMessageClass(self.descriptor).FromString(data)
         except DecodeError:
@@ -118,15 +122,13 @@ def _field_reader(field: FieldDescriptor, strict: bool) -> Convert | None:
         except orjson.JSONDecodeError as error:
             raise InvalidInputError(f"{field.name} is not valid JSON: {error}") from None
 
-    def read_messages(messages: Any) -> Any:
+    def read_list(members: Any) -> Any:
         if take := reserve.get():
-            take(OBJECT_BYTES * len(messages))
-        return list(map(read_message, messages))
+            take(len(members) * (OBJECT_BYTES if read_message else MEMBER_BYTES))
+        return list(map(read_message, members) if read_message else members)
 
-    if field.message_type:
-        read_message = _reader(field.message_type, strict)
-        return read_messages if field.is_repeated else read_message
-    return parse if is_json(field) else list if field.is_repeated else None
+    read_message = _reader(field.message_type, strict) if field.message_type else None
+    return parse if is_json(field) else read_list if field.is_repeated else read_message
 
 
 def _read_array(array: lookalike_pb2.Array) -> dict[str, Any]:

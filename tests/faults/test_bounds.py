@@ -3,7 +3,9 @@
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+import grpc
 import numpy as np
 import psutil
 import psycopg
@@ -13,6 +15,7 @@ import urllib3
 from lookalike import InvalidInputError, OverloadedError
 from lookalike.model import operations
 from lookalike.model.limits import MAX_BATCH_QUERIES, MAX_MESSAGE_BYTES, MAX_QUERY_SIZE, MAX_RESULTS
+from lookalike.proto import lookalike_pb2
 from lookalike.storage import changes, jobs
 from tests.faults.processes import ROUNDS, rounds
 from tests.faults.workload import IDS, LENGTH, Workload
@@ -34,7 +37,7 @@ def test_a_soak_of_writes_and_deletes(serve, new_database, wait_until):
             # Time passes, and so does what is done only every minute or ten: trimming, and autovacuum.
             connection.execute("UPDATE lookalike_jobs SET finished = finished - interval '20 days'")
             connection.execute("UPDATE lookalike_changes SET at = at - interval '5 days'")
-            for job in list(workload.jobs.windows):
+            for job in list(workload.jobs.unchecked):
                 workload.jobs.finish(server.clients[0], job)
             jobs.trim_jobs(connection)
             changes.trim_log(connection)
@@ -82,6 +85,11 @@ BODIES = {
     "nesting": ("series/series/count", lambda: filling(b'{"filter":', b"[", b"}")),
     "metadata": ("series/series", lambda: filling(b'{"series":[{"values":[1],"metadata":{"a":[', b"0,", b"0]}}]}")),
 }
+# Repeated end to end, each is one message with a long list.
+MESSAGES = [
+    ("Upsert", lookalike_pb2.UpsertRequest(series=[{"values": {"values": [1]}}])),
+    ("DeleteSeries", lookalike_pb2.DeleteSeriesRequest(ids=["ab"])),
+]
 SLOW_BODIES = ("numbers", "unknown fields", "metadata", "a long filter")
 
 
@@ -90,6 +98,7 @@ def test_requests_at_and_past_the_limits_under_a_memory_cap(serve, new_database)
     server = serve(new_database()).start()
     workload, process = Workload(server), psutil.Process(server.process.pid)
     workload.write(2)
+    key = [("authorization", f"Bearer {server.key}")]
     process.rlimit(psutil.RLIMIT_AS, (process.memory_info().vms + ROOM_BYTES,) * 2)
 
     with (
@@ -99,10 +108,18 @@ def test_requests_at_and_past_the_limits_under_a_memory_cap(serve, new_database)
         for name, (path, make) in BODIES.items():
             if name in SLOW_BODIES and ROUNDS < 10:
                 continue
-            request = ("POST", f"/v1/collections/{path}", make(), None, {"Authorization": f"Bearer {server.key}"})
+            request = ("POST", f"/v1/collections/{path}", make(), None, dict(key))
             replies = [each.result() for each in [pool.submit(http.request, *request) for _ in range(4)]]
             assert {reply.status for reply in replies} <= {400, 413, 429}, name
             assert all(json.loads(reply.data)["detail"] for reply in replies)
+
+        address, options = server.addresses.grpc.removeprefix("grpc://"), [("grpc.enable_http_proxy", 0)]
+        with grpc.insecure_channel(address, options) as channel:
+            for rpc, member in MESSAGES if ROUNDS >= 10 else MESSAGES[:1]:
+                send = partial(channel.unary_unary(f"/{operations.SERVICE}/{rpc}").future, metadata=key)
+                message = filling(b"", member.SerializeToString(), b"")
+                codes = {each.code().name for each in [send(message) for _ in range(4)]}
+                assert codes <= {"RESOURCE_EXHAUSTED", "INVALID_ARGUMENT"}, rpc
 
         def attempt(call):
             try:

@@ -16,7 +16,7 @@ def finish_jobs(workload, client, url):
     with psycopg.connect(url) as connection:
         # This only spares the wait for a dead worker's silence, which tests/cli/test_crashes.py sits through.
         connection.execute("UPDATE lookalike_jobs SET seen = seen - interval '1 minute' WHERE finished IS NULL")
-    for job in list(workload.jobs.windows):
+    for job in list(workload.jobs.unchecked):
         try:
             workload.jobs.finish(client, job)
         except LookalikeError:

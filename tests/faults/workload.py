@@ -123,17 +123,17 @@ class RecordingWriter(Writer):
 
 
 class JobSubmitter:
-    """Windows differ, so that few profiles are found stored. Each is too long to be run at once."""
+    """No two profiles are alike, so none is found stored. Each is too long to be run at once."""
 
     values = np.random.default_rng(0).normal(size=25_000)
 
     def __init__(self):
-        self.windows, self.acknowledged = {}, 0
+        self.unchecked, self.acknowledged = {}, 0
 
     def step(self, client):
-        window, deadline = 8 + self.acknowledged % 120, time.monotonic() + 1
-        job = client.collection("analysed").profile("noise", window)
-        self.windows[job.id] = window
+        window, length = 8 + self.acknowledged % 50, len(self.values) - self.acknowledged // 50
+        job, deadline = client.collection("analysed").profile("noise", window, length=length), time.monotonic() + 1
+        self.unchecked[job.id] = window, self.values[:length]
         self.acknowledged += 1
         while job.info().finished is None and time.monotonic() < deadline:
             time.sleep(0.05)
@@ -141,16 +141,16 @@ class JobSubmitter:
             self.finish(client, job.id)
 
     def check(self, client):
-        for job in self.windows:
+        for job in self.unchecked:
             client.job(job)
 
     def finish(self, client, job):
-        window, profile = self.windows[job], client.job(job).result(timeout=120)
-        offset, exclusion = int(job, 16) % (len(self.values) - window), -(-window // 4)
-        distances = naive.window_distances(self.values[offset : offset + window], self.values)
+        (window, values), profile = self.unchecked[job], client.job(job).result(timeout=120)
+        offset, exclusion = int(job, 16) % (len(values) - window), -(-window // 4)
+        distances = naive.window_distances(values[offset : offset + window], values)
         distances[max(0, offset - exclusion) : offset + exclusion + 1] = np.inf
         np.testing.assert_allclose(profile.distances[offset], distances.min(), rtol=1e-6)
-        del self.windows[job]
+        del self.unchecked[job]
 
 
 class Workload:
