@@ -14,6 +14,8 @@ from lookalike.storage.cluster import PrivateCluster
 
 # Of kill -9. Every other fault is repeated in proportion.
 ROUNDS = int(os.environ.get("FAULT_ROUNDS", 2))
+# The short form leaves out what takes seconds by its nature.
+IS_LONG = ROUNDS >= 10
 
 
 def rounds(share, least=1):

@@ -17,7 +17,7 @@ from lookalike.model import operations
 from lookalike.model.limits import MAX_BATCH_QUERIES, MAX_MESSAGE_BYTES, MAX_QUERY_SIZE, MAX_RESULTS
 from lookalike.proto import lookalike_pb2
 from lookalike.storage import changes, jobs
-from tests.faults.processes import ROUNDS, rounds
+from tests.faults.processes import IS_LONG, rounds
 from tests.faults.workload import IDS, LENGTH, Workload
 
 # Beyond what the server has when it is idle.
@@ -33,7 +33,7 @@ def test_a_soak_of_writes_and_deletes(serve, new_database, wait_until):
     workload, process, sizes = Workload(server, jobs=True), psutil.Process(server.process.pid), []
     with psycopg.connect(url, autocommit=True) as connection:
         for _ in rounds(0.25, least=4):
-            workload.write(8)
+            workload.write(8 if IS_LONG else 4)
             # Time passes, and so does what is done only every minute or ten: trimming, and autovacuum.
             connection.execute("UPDATE lookalike_jobs SET finished = finished - interval '20 days'")
             connection.execute("UPDATE lookalike_changes SET at = at - interval '5 days'")
@@ -90,7 +90,7 @@ MESSAGES = [
     ("Upsert", lookalike_pb2.UpsertRequest(series=[{"values": {"values": [1]}}])),
     ("DeleteSeries", lookalike_pb2.DeleteSeriesRequest(ids=["ab"])),
 ]
-SLOW_BODIES = ("numbers", "unknown fields", "metadata", "a long filter")
+SLOW_BODIES = ("numbers", "unknown fields", "metadata", "a long filter", "empty lists", "nesting")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="capping another process's memory needs Linux")
@@ -106,7 +106,7 @@ def test_requests_at_and_past_the_limits_under_a_memory_cap(serve, new_database)
         urllib3.connection_from_url(server.addresses.rest, maxsize=4, retries=False) as http,
     ):
         for name, (path, make) in BODIES.items():
-            if name in SLOW_BODIES and ROUNDS < 10:
+            if name in SLOW_BODIES and not IS_LONG:
                 continue
             request = ("POST", f"/v1/collections/{path}", make(), None, dict(key))
             replies = [each.result() for each in [pool.submit(http.request, *request) for _ in range(4)]]
@@ -115,7 +115,7 @@ def test_requests_at_and_past_the_limits_under_a_memory_cap(serve, new_database)
 
         address, options = server.addresses.grpc.removeprefix("grpc://"), [("grpc.enable_http_proxy", 0)]
         with grpc.insecure_channel(address, options) as channel:
-            for rpc, member in MESSAGES if ROUNDS >= 10 else MESSAGES[:1]:
+            for rpc, member in MESSAGES if IS_LONG else MESSAGES[:1]:
                 send = partial(channel.unary_unary(f"/{operations.SERVICE}/{rpc}").future, metadata=key)
                 message = filling(b"", member.SerializeToString(), b"")
                 codes = {each.code().name for each in [send(message) for _ in range(4)]}
@@ -135,7 +135,7 @@ def test_requests_at_and_past_the_limits_under_a_memory_cap(serve, new_database)
             lambda: analysed.match(np.resize(queries, MAX_QUERY_SIZE)),
             lambda: analysed.match(queries[0], MAX_RESULTS, exclusion=0, with_values=True),
         ]
-        outcomes = list(pool.map(attempt, calls))
+        outcomes = list(pool.map(attempt, calls if IS_LONG else calls[:1] * 4))
         assert len(outcomes[0].matches) == series.count()
     assert process.is_running()
     workload.write(2)

@@ -12,7 +12,7 @@ import urllib3
 
 from lookalike.model.operations import OPERATIONS
 from lookalike.server.rest.openapi import _EXAMPLES
-from tests.faults.processes import ROUNDS
+from tests.faults.processes import IS_LONG, ROUNDS
 from tests.faults.workload import Workload
 
 # Without names that exist, nearly every request would end at a 404.
@@ -87,8 +87,8 @@ def change_one_field_of_each_example(server, job, monitor):
 def run_schemathesis(server, folder):
     line = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.addresses.rest}/openapi.json"]
     line += ["--header", f"Authorization: Bearer {server.key}", "--checks=not_a_server_error", "--max-redirects=0"]
-    line += [f"--seed={ROUNDS}", f"--max-examples={max(2, ROUNDS // 2)}", "--no-shrink", "--suppress-health-check=all"]
-    line += [f"--phases=fuzzing{',coverage' * (ROUNDS > 10)}", *(f"--exclude-operation-id={each}" for each in LEFT_OUT)]
+    line += [f"--seed={ROUNDS}", f"--max-examples={max(1, ROUNDS // 2)}", "--no-shrink", "--suppress-health-check=all"]
+    line += [f"--phases=fuzzing{',coverage' * IS_LONG}", *(f"--exclude-operation-id={each}" for each in LEFT_OUT)]
     environment = os.environ | {"no_proxy": "*", "SCHEMATHESIS_HOOKS": str(Path(__file__).with_name("json_lines.py"))}
     ended = subprocess.run(line, cwd=folder, env=environment, capture_output=True, text=True)
     print(ended.stdout[-300:])

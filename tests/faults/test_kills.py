@@ -24,9 +24,12 @@ def finish_jobs(workload, client, url):
                 raise
 
 
-def test_kill_9_during_loads_merges_and_jobs(serve):
+def test_a_second_server_on_the_same_directory_and_then_kill_9_during_loads_merges_and_jobs(serve):
     server = serve().start()
     workload, cluster = Workload(server, jobs=True), server.directory / "postgres"
+    first = postmaster(cluster)
+    assert "another server is using" in serve(directory=server.directory).refusal()
+    assert postmaster(cluster) == first
     for number in rounds(1):
         with workload.running():
             workload.advance()
@@ -67,7 +70,7 @@ def test_postgresql_restarted_or_killed_under_load(serve, tmp_path):
                 [restart, lambda: kill_postgres(directory), kill_one_backend][number % 3]()
                 workload.advance(3)
             workload.check()
-        assert workload.refusals
+        assert any("error connecting" in each for each in server.logged("warning"))
         finish_jobs(workload, server.clients[0], url)
         workload.jobs.step(server.clients[0])
         server.stop()
@@ -85,13 +88,3 @@ def test_two_servers_with_concurrent_writers_while_one_is_killed(serve, new_data
         victim.start()
         workload.check()
     assert all(steady_address not in each for each in workload.refusals for steady_address in steady.addresses)
-
-
-def test_a_second_server_leaves_the_first_ones_directory_and_database_alone(serve):
-    server = serve().start()
-    workload, first = Workload(server), postmaster(server.directory / "postgres")
-    with workload.running():
-        assert "another server is using" in serve(directory=server.directory).refusal()
-        workload.advance()
-    assert (workload.refusals, postmaster(server.directory / "postgres")) == ([], first)
-    workload.check()

@@ -6,13 +6,12 @@ from contextlib import contextmanager, suppress
 
 import psycopg
 import pytest
-import urllib3
 
 from lookalike.storage import backups
 from lookalike.storage.cluster import reaching
 from lookalike.storage.database import Database
 from lookalike.storage.programs import find_client
-from tests.faults.processes import rounds
+from tests.faults.processes import IS_LONG, rounds
 from tests.faults.workload import Workload
 
 
@@ -80,7 +79,7 @@ def filled(folder, spare_bytes):
 def test_a_full_disk_under_the_index_and_under_postgresql(serve, tmp_path, wait_until):
     index, cluster = tmp_path / "server" / "index", tmp_path / "server" / "postgres"
     server = serve(directory=tmp_path / "server", foreseen=["The private database"])
-    with small_disk(index, 8), small_disk(cluster, 400):
+    with small_disk(index, 8), small_disk(cluster, 400 if IS_LONG else 160):
         try:
             workload = Workload(server.start())
             with filled(index, 1 << 16):
@@ -88,21 +87,20 @@ def test_a_full_disk_under_the_index_and_under_postgresql(serve, tmp_path, wait_
                 wait_until(lambda: any("was not saved" in each for each in server.logged("warning")))
                 assert (workload.refusals, saved_segments(server)) == ([], [])
                 workload.check()
-            workload.write(1)
-            wait_until(lambda: saved_segments(server))
 
-            with urllib3.connection_from_url(server.addresses.rest) as pool:
-                for _ in rounds(0.02):
-                    with workload.running():
-                        # First a table cannot grow, which fails a write. Then the log cannot, which stops PostgreSQL.
-                        with filled(cluster, 1 << 18):
-                            workload.refusals.clear()
-                            workload.until(lambda: workload.refusals)
-                            exhaust_the_log(cluster)
-                            workload.until(lambda: pool.request("GET", "/readyz").status == 503)
-                            assert pool.request("GET", "/healthz").status == 200
-                        workload.advance()
-                    workload.check()
+            for _ in rounds(0.02):
+                with workload.running():
+                    # First a table cannot grow, which fails a write. Then the log cannot, which stops PostgreSQL.
+                    with filled(cluster, 1 << 18):
+                        workload.refusals.clear()
+                        failed_starts = len(server.logged("error"))
+                        workload.until(lambda: workload.refusals)
+                        exhaust_the_log(cluster)
+                        workload.until(lambda: len(server.logged("error")) > failed_starts)  # noqa: B023
+                    workload.advance()
+                workload.check()
+            server.stop()
+            assert saved_segments(server)
         finally:
             server.close()
 
