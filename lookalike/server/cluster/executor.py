@@ -14,6 +14,7 @@ from typing import Any
 
 from distributed import KilledWorker
 
+from lookalike.kernels.devices import DeviceError
 from lookalike.mining.execution import Executor, Result
 from lookalike.model.errors import LookalikeError
 from lookalike.server.cluster.link import POLL_SECONDS, Link
@@ -106,6 +107,8 @@ class DaskExecutor:
             self._under_way -= Counter([worker])
         if isinstance(failure, KilledWorker):
             raise LookalikeError("one of the job's tasks was lost with several workers, perhaps for lack of memory")
+        if isinstance(failure, DeviceError):
+            raise LookalikeError(f"on one of the cluster's workers, {failure}")
         raise failure
 
     async def _reached(self) -> Any:

@@ -9,6 +9,7 @@ from uuid import UUID
 
 from lookalike.index.view import View
 from lookalike.index.warmup import compile_search
+from lookalike.kernels.devices import DeviceError, current_card
 from lookalike.model.errors import LookalikeError, NotFoundError, UnavailableError
 from lookalike.model.limits import MAX_INDEX_BYTES
 from lookalike.server.attributes import Attributes
@@ -92,13 +93,14 @@ class Holding:
             self._wake.clear()
             merged = False
             try:
+                current_card()  # A worker that cannot have its device must be given no shard.
                 if self._database is None:
                     self._database = Database(url).__enter__()
                 self._follow(self._database)
                 self._unfit = None
                 if merged := any(shard.merge_once() for shard in self._shards.values()):
                     release_free_memory()
-            except UnavailableError as error:
+            except (UnavailableError, DeviceError) as error:
                 self._unfit = str(error)
             except Exception:
                 logger.exception("Maintaining shards failed")
@@ -128,6 +130,9 @@ class Holding:
                 pass
             except LookalikeError as error:
                 self._troubles[name] = str(error)
+            except Exception as error:
+                logger.exception("A shard of %s could not be read", name.collection)
+                self._troubles[name] = f"a worker failed to read a shard ({type(error).__name__}); see its log"
 
     def _keep_up(self, database: Database, name: ShardName, row: CollectionRow) -> None:
         if (shard := self._shards.get(name)) is None or not shard.is_of(row):

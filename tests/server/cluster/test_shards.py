@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import lookalike
+from lookalike.kernels import devices
 from lookalike.server.cluster import shards
+from lookalike.server.cluster.executor import DaskExecutor
 from tests import naive, shapes
 from tests.server.test_search import VALUES, assert_exact, random_filter
 
@@ -200,6 +202,11 @@ def test_searches_stay_exact_while_workers_die_and_fail_clearly_with_none(site, 
 
     site.cluster.kill(site.cluster.workers[0])
     wait_until(lambda: fails_with("has no workers"))
+    mistaken = site.cluster.add_worker(LOOKALIKE_DEVICE="gpu")
+    wait_until(lambda: fails_with("LOOKALIKE_DEVICE is 'gpu'"))
+    with pytest.raises(lookalike.LookalikeError, match="workers, LOOKALIKE_DEVICE is 'gpu'"):
+        (tasks := DaskExecutor(site.link, None)).submit(lambda _: devices.current_card(), tasks.share(0)).result()
+    site.cluster.kill(mistaken)
     site.cluster.add_worker(LOOKALIKE_DATABASE_URL="")
     wait_until(lambda: fails_with("LOOKALIKE_DATABASE_URL is not set"))
     site.cluster.add_worker(LOOKALIKE_MAX_INDEX_BYTES="500000")
