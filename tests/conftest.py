@@ -103,3 +103,8 @@ def wait_until():
             time.sleep(0.01)
 
     return wait
+
+
+def pytest_make_parametrize_id(val, argname):
+    """A file's bytes make a poor name, and may differ between the processes that share the tests."""
+    return argname if isinstance(val, bytes) else None

@@ -35,7 +35,7 @@ def find_cut(
             f"offset {offset} is past the end of series {quoted(series_id)}, which has {header.length} samples"
         )
     stop = header.length if length is None else min(offset + length, header.length)
-    if offset < header.kept_from >= stop and not may_be_dropped:
+    if offset < header.kept_from >= stop and length != 0 and not may_be_dropped:
         raise dropped(header)
     start, stop = max(offset, header.kept_from), max(stop, header.kept_from)
     return Cut(header, list(map(known.index, names or known)), start, stop), names or known
