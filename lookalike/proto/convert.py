@@ -26,8 +26,8 @@ from lookalike.proto import lookalike_pb2
 
 SERVICE_DESCRIPTOR = lookalike_pb2.DESCRIPTOR.services_by_name["Lookalike"]
 ERROR_TRAILER = "lookalike-error"
-# Protobuf's own, the document's and the service's. What it holds is counted once it is known.
-_COPIES_OF_A_MESSAGE = 6
+# What protobuf itself takes for a message of small members. They are counted too, once they are known.
+_BYTES_A_BYTE = 12
 
 Convert = Callable[[Any], Any]
 
@@ -43,7 +43,7 @@ class Codec(NamedTuple):
     def decode(self, data: bytes, strict: bool) -> dict[str, Any]:
         """`strict` refuses unknown fields, as a server must: ignoring an option would change the answer."""
         if take := reserve.get():
-            take(_COPIES_OF_A_MESSAGE * len(data))
+            take(_BYTES_A_BYTE * len(data))
         try:
             message = GetMessageClass(self.descriptor).FromString(data)
         except DecodeError:
