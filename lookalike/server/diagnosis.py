@@ -49,7 +49,7 @@ def check_database(connection: Connection, index_folder: Path | None) -> Iterato
             collections = list_collections(connection)
             yield from _check_rows(connection, collections)
             for collection in collections:
-                if index_folder and collection.settings.length and collection.size:
+                if index_folder and collection.size and collection.settings.length and not collection.settings.shards:
                     yield _check_saved(connection, collection, index_folder / collection.uuid.hex)
 
 
