@@ -72,6 +72,7 @@ def serving(folder: Path, **variables: str) -> Iterator[Server]:
         str(folder),
         "--port=0",
         "--grpc-port=0",
+        "--log-level=warning",
     ]
     started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment | variables) as process:

@@ -51,9 +51,11 @@ def run(setup: Setup) -> Iterator[Row]:
 def _job(collection: lookalike.Collection, submit: Callable[[], Any], series: dict[str, Any], rounds: int) -> Timing:
     """The series are stored afresh each time, or a stored profile would answer."""
     runs = []
-    for _ in range(rounds):
-        collection.upsert(list(series.values()), list(series))
-        time.sleep(_SETTLE_SECONDS)
+    for turn in range(rounds):
+        # One that is too short to be stored is asked for again at once, as the peers are.
+        if not turn or len(series["a"]) > _SHORT:
+            collection.upsert(list(series.values()), list(series))
+            time.sleep(_SETTLE_SECONDS)
         runs.append(timed(lambda: submit().result()))
     assert not any(answer.reused for _, answer in runs)
     return Timing(statistics.median(seconds for seconds, _ in runs), [answer for _, answer in runs])

@@ -12,7 +12,7 @@ WINDOW = 40
 
 @pytest.fixture
 def collection(db, name, monkeypatch):
-    monkeypatch.setattr("lookalike.server.jobs.windowed.UNSTORED_PAIRS", 0)
+    monkeypatch.setattr("lookalike.server.jobs.windowed.UNSTORED_VALUES", 0)
     return db.create_collection(name)
 
 

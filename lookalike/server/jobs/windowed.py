@@ -23,8 +23,8 @@ _SHORT_PAIRS = 1 << 27
 # Reading the samples takes time too, and so does each finding.
 _SHORT_VALUES = 1 << 17
 _SHORT_FINDINGS = 16
-# A profile of so few is computed about as quickly as it is stored.
-UNSTORED_PAIRS = 1 << 26
+# With no more values than this to find neighbours in, a profile is computed about as quickly as it is stored.
+UNSTORED_VALUES = 1 << 13
 
 
 class Windowed(Analysis[Asked]):
@@ -73,7 +73,7 @@ class OfStretches(Windowed[Asked]):
             and sum(source.length for source in self.sources) * channels <= _SHORT_VALUES
             and all(getattr(request, count, 0) <= _SHORT_FINDINGS for count in ("k", "motifs"))
         )
-        self.stored = StoredProfiles(self.database, self.source, worthwhile=pairs > UNSTORED_PAIRS)
+        self.stored = StoredProfiles(self.database, self.source, worthwhile=pairs > length * UNSTORED_VALUES)
 
     def read(self, connection: Connection) -> None:
         for source in self.sources:
