@@ -41,8 +41,10 @@ class Codec(NamedTuple):
         return GetMessageClass(self.descriptor)(**_writer(self.descriptor, packed)(model)).SerializeToString()
 
     def decode(self, data: bytes, strict: bool) -> dict[str, Any]:
-        """`strict` refuses unknown fields, as a server must: ignoring an option would change the answer."""
-        if take := reserve.get():
+        """`strict` is for requests: it holds them to their limits, and refuses unknown fields, since ignoring an
+        option would change the answer. Results may be larger, and may come from a later release.
+        """
+        if strict and (take := reserve.get()):
             take(_BYTES_A_BYTE * len(data))
         try:
             message = GetMessageClass(self.descriptor).FromString(data)
@@ -118,12 +120,12 @@ def _reader(descriptor: Descriptor, strict: bool) -> Convert:
 def _field_reader(field: FieldDescriptor, strict: bool) -> Convert | None:
     def parse(text: str) -> Any:
         try:
-            return parse_json(text)
+            return parse_json(text) if strict else orjson.loads(text)
         except orjson.JSONDecodeError as error:
             raise InvalidInputError(f"{field.name} is not valid JSON: {error}") from None
 
     def read_list(members: Any) -> Any:
-        if take := reserve.get():
+        if strict and (take := reserve.get()):
             take(len(members) * (OBJECT_BYTES if read_message else MEMBER_BYTES))
         return list(map(read_message, members) if read_message else members)
 

@@ -142,3 +142,12 @@ def test_a_diagnosis_covers_three_measures(shapes):
 def test_bad_choices_are_clear_errors(shapes, options, kind, cause):
     with pytest.raises(kind, match=cause):
         shapes.cluster(3, **options).result()
+
+
+def test_the_limits_on_requests_do_not_apply_to_a_stored_result(db, name, monkeypatch):
+    ids = [f"{row:0300}" for row in range(4000)]
+    db.create_collection(name, 8).upsert(np.random.default_rng(0).normal(size=(4000, 8)), ids)
+    job = db.collection(name).cluster(2, "features")
+    monkeypatch.setattr("lookalike.model.parsing.MAX_OBJECT_FIELDS", 1000)
+    monkeypatch.setattr("lookalike.proto.convert._BYTES_A_BYTE", 100_000)
+    assert list(job.result().labels) == ids

@@ -16,7 +16,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import lookalike
 from lookalike.kernels.threads import spread
-from lookalike.model.operations import SERVICE
+from lookalike.model.operations import SEARCH_MANY, SERVICE
 from lookalike.model.series import Count
 from lookalike.proto import lookalike_pb2 as messages
 from lookalike.server import dispatch
@@ -164,3 +164,10 @@ def test_a_request_id_leads_from_an_error_to_the_log(get, monkeypatch, caplog):
         each.fields["code"] for each in caplog.records if getattr(each, "fields", {}).get("request_id") == "mine-1"
     ] == ["internal"]
     assert get("/v1/key", **{"X-Request-Id": 'not "plain"'}).headers["x-request-id"].replace("-", "").isalnum()
+
+
+def test_a_batch_whose_reply_must_be_too_large_is_refused_before_any_search(db, name, monkeypatch):
+    db.create_collection(name, 4).upsert(np.random.default_rng(0).normal(size=(200, 4)))
+    monkeypatch.setattr("lookalike.server.services.searching.find", None)
+    with pytest.raises(lookalike.LimitExceededError, match="1000000 matches"):
+        db._transport.ask(SEARCH_MANY, {"collection": name, "queries": np.ones((5001, 4)), "k": 100_000})

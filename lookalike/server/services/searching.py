@@ -9,7 +9,7 @@ from lookalike.index.space import Space
 from lookalike.kernels.devices import device_name
 from lookalike.kernels.threads import THREADS, spread
 from lookalike.model.errors import InvalidInputError, LimitExceededError
-from lookalike.model.limits import MAX_ALIGNMENTS
+from lookalike.model.limits import MAX_ALIGNMENTS, MAX_BATCH_RESULTS
 from lookalike.model.search import OneQuery, Search, SearchMany, SearchOptions, SearchResult, SearchResults
 from lookalike.server.blocks import Asked, Block, Found, find
 from lookalike.server.checks import Naming, checked_block, checked_query, checked_weights
@@ -18,6 +18,7 @@ from lookalike.server.replicas import Indexes
 from lookalike.server.replies import Budget, as_given, checked_band, extra_bytes, path_between
 from lookalike.server.series_replica import SeriesReplica
 from lookalike.server.services.matching import search_unequal
+from lookalike.storage.catalog import find_collection
 from lookalike.storage.database import Connection
 from lookalike.storage.fetch import fetch, values_of
 from lookalike.storage.keys import NO_KEYS, unpack_keys
@@ -58,6 +59,12 @@ def _search(
         return spread(
             lambda one: search_unequal(indexes.recordings, OneQuery.model_construct(**options, **one), budget), each
         )
+
+    is_plain = request.max_distance is None and not (request.filter or request.group_by or request.exclude_same)
+    if is_plain and len(asked) * request.most_results > MAX_BATCH_RESULTS:
+        # The reply's size is then known beforehand, so one that is too large is refused before any work.
+        stored = context.database.read(lambda connection: find_collection(connection, request.collection)).size
+        Budget().spend(len(asked) * min(request.most_results, stored - isinstance(asked, list)), 0)
 
     space = replica.space
     if not isinstance(asked, list):
