@@ -1,5 +1,6 @@
 """Every feature through each interface, on a tiny and a large collection, with data that nothing was tuned to."""
 
+import itertools
 import statistics
 import subprocess
 import sys
@@ -26,7 +27,7 @@ _MOST_ROUNDS, _ENOUGH_SECONDS = 9, 0.5
 
 class Feature(NamedTuple):
     call: Callable[[lookalike.Collection, lookalike.Collection, int], Any]  # on series, recordings, and a round
-    command: str  # with {series}, {recordings}, {query} and {round}
+    command: str  # with {series}, {recordings}, {query} and {offset}
 
 
 def ringing(seed: int, *shape: int) -> np.ndarray:
@@ -39,13 +40,14 @@ def ringing(seed: int, *shape: int) -> np.ndarray:
 
 _QUERIES = ringing(0, 100, data.LENGTH)
 _FILTER = {"lot": 0}
+_offsets = itertools.count()
 
 
 def _job(kind: str) -> Feature:
-    # A new window each time, or a stored profile would answer.
+    # A new stretch each time, or a stored profile would answer.
     return Feature(
-        lambda _, recordings, turn: getattr(recordings, kind)("0", 64 + turn, length=_STRETCH).result(),
-        f"{kind} {{recordings}} 0 --window {{window}} --length {_STRETCH}",
+        lambda _, recordings, turn: getattr(recordings, kind)("0", 64, offset=next(_offsets), length=_STRETCH).result(),
+        f"{kind} {{recordings}} 0 --window 64 --offset {{offset}} --length {_STRETCH}",
     )
 
 
@@ -144,7 +146,7 @@ def _cells(server: Server, feature: Feature, name: str, folder: Path, query: Pat
         yield _median(lambda: feature.call(*collections, next(turns)))  # noqa: B023
 
     def command() -> None:
-        fields = {"series": name, "recordings": f"{name}-long", "query": query, "window": 64 + next(turns)}
+        fields = {"series": name, "recordings": f"{name}-long", "query": query, "offset": next(_offsets)}
         words = [word.format_map(fields) for word in feature.command.split()]
         subprocess.run(
             [sys.executable, "-m", "lookalike", *words, "--data-dir", folder], stdout=subprocess.DEVNULL, check=True

@@ -8,6 +8,8 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from lookalike.index.segment import count_bits
+from lookalike.index.view import View
 from lookalike.model.collections import CollectionSettings
 from lookalike.model.errors import LimitExceededError
 from lookalike.model.limits import MAX_REPLY_BYTES
@@ -16,6 +18,7 @@ from lookalike.model.samples import Annotation
 from lookalike.model.series import Count, CountSeries, GetSeries, ListSeries, Page, Series
 from lookalike.server.context import Context
 from lookalike.server.cuts import find_cut, kept_part
+from lookalike.server.replicas import Indexes
 from lookalike.server.replies import as_given
 from lookalike.storage import reads
 from lookalike.storage.annotations import annotations_over
@@ -61,7 +64,20 @@ def count_series(context: Context, request: CountSeries) -> Count:
         collection = find_collection(connection, request.collection)
         return reads.count_series(connection, collection.id, request.filter) if request.filter else collection.size
 
-    return Count(count=context.database.read(read))
+    def from_masks(indexes: Indexes) -> int:
+        """The index remembers which series pass a filter, for searches too."""
+        if (replica := indexes.series) is None or indexes.sharded:
+            return context.database.read(read)
+
+        def count(connection: Connection, view: View) -> int:
+            masks = replica.attributes.masks(connection, view, request.filter or {})
+            return sum(count_bits(part.alive & mask) for part, mask in zip(view.parts, masks, strict=True))
+
+        return replica.in_snapshot(count)
+
+    return Count(
+        count=context.replicas.run(request.collection, from_masks) if request.filter else context.database.read(read)
+    )
 
 
 def get_overview(context: Context, request: GetOverview) -> Overview:
