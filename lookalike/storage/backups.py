@@ -4,7 +4,6 @@ import os
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import IO
 
 from psycopg.conninfo import make_conninfo
 
@@ -32,7 +31,7 @@ def back_up(database: Database, file: Path) -> None:
             with Path(folder, "dump").open("wb") as draft:
                 os.fchmod(draft.fileno(), 0o600)
                 # Samples hardly compress, and trying takes most of the time.
-                _run(database, [program, "--format=custom", "--compress=0", *_PORTABLE], stdout=draft)
+                _run(database, [program, "--format=custom", "--compress=0", *_PORTABLE, f"--file={draft.name}"])
                 os.fsync(draft.fileno())
             file.touch(0o600, exist_ok=False)
             Path(draft.name).replace(file)
@@ -64,7 +63,7 @@ def restore(database: Database, file: Path) -> None:
     _run(database, [program, "--single-transaction", *_PORTABLE, file.absolute()])
 
 
-def _run(database: Database, command: list[str | Path], stdout: IO[bytes] | None = None) -> None:
+def _run(database: Database, command: list[str | Path]) -> None:
     settings = database.settings.copy()
     if "sslpassword" in settings:
         raise InvalidInputError("sslpassword would show in a command line; put it in a service file of libpq's")
@@ -73,7 +72,6 @@ def _run(database: Database, command: list[str | Path], stdout: IO[bytes] | None
     ended = subprocess.run(
         [program, "--no-password", f"--dbname={make_conninfo(**settings)}", *options],
         stdin=subprocess.DEVNULL,
-        stdout=stdout,
         stderr=subprocess.PIPE,
         env=os.environ | secret,
     )
